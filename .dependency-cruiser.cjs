@@ -38,7 +38,10 @@ module.exports = {
       name: `${folder}-layer`,
       severity: 'error',
       from: { path: `^src/${folder}/` },
-      to: { path: '^(src|webview)/', pathNot: `^src/((assets|fence)\\.ts|(${[folder, ...others].join('|')})/)` },
+      to: {
+        path: '^(src|webview)/',
+        pathNot: `^src/((assets|bytecode|fence)\\.ts|(${[folder, ...others].join('|')})/)`,
+      },
     })),
     {
       name: 'runs-open-in-a-session',

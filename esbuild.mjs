@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
-import { compileWasm } from './scripts/wasm.mjs';
+import { compileWasm, ZSTD_PACKAGE } from './scripts/wasm.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const common = {
@@ -36,7 +36,8 @@ const results = await Promise.all([
       cli: 'src/cli/start.ts',
       command: 'src/cli/main.ts',
       extension: 'src/extension/main.ts',
-      worker: 'src/worker/main.ts',
+      worker: 'src/worker/start.ts',
+      'worker-main': 'src/worker/main.ts',
       'hints-worker': 'src/worker/hints/main.ts',
       mcp: 'src/mcp/server.ts',
       undici: 'node_modules/undici/index.js',
@@ -76,20 +77,18 @@ const results = await Promise.all([
   }),
 ]);
 
-// src/cli/start.ts calls the command as a function, and saves its bytecode after the first run.
-const command = `(function (require, __dirname, __filename) {${readFileSync('dist/command.js', 'utf8')}\n})`;
-writeFileSync('dist/command.js', command);
+// src/bytecode.ts calls these as functions. It reads them as Latin-1, which needs no decoding, and esbuild leaves other
+// characters in regular expressions.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const path of ['dist/command.js', 'dist/worker-main.js']) {
+  const code = readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped);
+  writeFileSync(path, `(function (require, __dirname, __filename, saveBytecode) {${code}\n})`);
+}
 rmSync('dist/bytecode', { recursive: true, force: true });
 
 await compileWasm();
 const wasmFiles = ['web-tree-sitter', 'tree-sitter-python'].map((name) => `node_modules/${name}/${name}.wasm`);
 for (const file of wasmFiles) copyFileSync(file, `dist/${basename(file)}`);
 
-// The reference zstd decoder, which this package holds as text. Its JavaScript cannot resume a growing log, and spins on
-// damaged data, so only the wasm is shipped.
-const zstdPackage = 'node_modules/zstddec/dist/zstddec-stream.mjs';
-const [, zstdWasm] = /^const wasm = "(.+)";$/m.exec(readFileSync(zstdPackage, 'utf8'));
-writeFileSync('dist/zstd.wasm', zstdWasm, 'base64');
-
 const bundled = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...bundled, ...wasmFiles, zstdPackage]));
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...bundled, ...wasmFiles, ZSTD_PACKAGE]));

@@ -9,7 +9,19 @@ function copyWords(to: usize, from: usize, length: usize): void {
   while ((done += 16) < length);
 }
 
-/** False unless the input fills the output exactly. Each range needs sixteen bytes of slack after it. */
+/** Most matches are shorter than one round, so the processor seldom guesses wrong where the loop ends. */
+function copyMatch(to: usize, from: usize, length: usize): void {
+  const end = to + length;
+  do {
+    v128.store(to, v128.load(from));
+    v128.store(to, v128.load(from, 16), 16);
+    v128.store(to, v128.load(from, 32), 32);
+    v128.store(to, v128.load(from, 48), 48);
+    from += 64;
+  } while ((to += 64) < end);
+}
+
+/** False unless the input fills the output exactly. Each range needs 64 bytes of slack after it. */
 export function inflate(from: usize, end: usize, outputStart: usize, outputEnd: usize): bool {
   let to = outputStart;
   while (from < end) {
@@ -24,12 +36,15 @@ export function inflate(from: usize, end: usize, outputStart: usize, outputEnd: 
 
     const distance = usize(load<u16>(from));
     from += 2;
-    let length = token & 15;
-    for (let more = length === 15; more && from < end; more = load<u8>(from++) === 255) length += load<u8>(from);
+    // About half of a log's matches have a byte more of length, so a branch on it would often be guessed wrong.
+    const isLong = usize((token & 15) === 15);
+    let more = usize(load<u8>(from)) * isLong;
+    let length = (token & 15) + more;
+    for (from += isLong; more === 255 && from < end; length += more) more = load<u8>(from++);
     if (from > end || !distance || distance > to - outputStart) return false;
     if (length > outputEnd - to || (length += MIN_MATCH) > outputEnd - to) return false;
     // A match may overlap what is being written.
-    if (distance >= 16) copyWords(to, to - distance, length);
+    if (distance >= 16) copyMatch(to, to - distance, length);
     else for (let at = to; at < to + length; at++) store<u8>(at, load<u8>(at - distance));
     to += length;
   }

@@ -5,6 +5,9 @@ import { helpText } from './help';
 import type { Outcome } from './outcome';
 import { print, printProblem } from './terminal';
 
+/** From src/bytecode.ts. */
+declare const saveBytecode: () => void;
+
 const EXIT = { done: 0, limitReached: 1, failed: 2 };
 
 /** Each command is imported when it runs, so that none waits for another's modules to start. */
@@ -54,5 +57,8 @@ async function main(): Promise<number> {
   }
 }
 
-// All output is flushed by now, and an idle connection to a server must not keep the process alive.
-void main().then((status) => process.exit(status));
+void main().then((status) => {
+  if (status !== EXIT.failed) process.once('exit', saveBytecode);
+  // All output is flushed by now, and an idle connection to a server must not keep the process alive.
+  process.exit(status);
+});

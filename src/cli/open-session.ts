@@ -1,12 +1,13 @@
 import { constants } from 'node:os';
 import { isServerUrl } from '../history/address';
-import { InputError, type LoadOptions } from '../model/loading';
+import { InputError, type LoadOptions, type Progress } from '../model/loading';
 import type { Settings } from '../model/settings';
 import type { LoadRequest } from '../protocol/worker';
 import { oneLine } from '../report/plain-text';
 import { Session } from '../session/session';
 import { isStoreAddress } from '../store/address';
 import { withProgress } from './terminal';
+import { tuneForOneLog } from './tuning';
 
 const CHOICES_LISTED = 50;
 const INTERRUPTS = ['SIGINT', 'SIGTERM'] as const;
@@ -103,7 +104,11 @@ export async function openSession(
     return interruptibly((signal) => withPipedLog({ signal }, open));
   }
   try {
-    return await withProgress((onProgress) => {
+    return await withProgress((show) => {
+      const onProgress = (progress: Progress): void => {
+        tuneForOneLog();
+        show?.(progress);
+      };
       const request = { location: log, choice: flags[choiceFlag], driverLog, settings };
       if (log === '-') return readPipe(request, { onProgress });
       if (isStoreAddress(log)) return readStore(request, { onProgress });

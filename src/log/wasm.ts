@@ -13,8 +13,11 @@ declare const WebAssembly: {
   Instance: new (module: object, imports: object) => { exports: unknown };
 };
 
+const modules = new Map<string, object>();
+
 /** The exports of a new instance of a module in `dist`. */
 export function loadWasm<Exports>(name: string, imports: object = {}): Exports & { memory: WasmMemory } {
-  const module = new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)));
+  const module = modules.get(name) ?? new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)));
+  modules.set(name, module);
   return new WebAssembly.Instance(module, imports).exports as Exports & { memory: WasmMemory };
 }

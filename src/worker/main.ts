@@ -13,7 +13,12 @@ import { Session } from '../session/session';
 import { accessOf, type EditorAccess } from '../store/editor-access';
 import { storeFor } from '../store/store-for';
 
+/** From src/bytecode.ts. */
+declare const saveBytecode: () => void;
+
 const PROGRESS_INTERVAL_MS = 100;
+/** By then a tab has had its first pages. */
+const WARM_AFTER_MS = 1000;
 const QUESTIONS = Object.keys({
   summary: true,
   refresh: true,
@@ -69,6 +74,7 @@ async function answer(question: keyof ApplicationMethods, params: never): Promis
   } finally {
     // A question that failed may have fetched something too, or found that the server is gone.
     if (session.catchUp()) void host.onChanged.asEvent();
+    if (question === 'summary') setTimeout(saveBytecode, WARM_AFTER_MS);
   }
 }
 
@@ -92,7 +98,8 @@ const host = connect<WorkerEvents & EditorAccess>(
     load,
     errand,
     listLogs: (params: ParamsOf<'listLogs'>) => listLogsAt(params).catch(rethrowMasked),
-    summarize: aboutRuns('summarize'),
+    summarize: (request: never) =>
+      aboutRuns('summarize')(request).finally(() => setTimeout(saveBytecode, WARM_AFTER_MS)),
     list: aboutRuns('list'),
     findUsual: aboutRuns('findUsual'),
     ...Object.fromEntries(answers),

@@ -5,7 +5,7 @@ import { GZIP_MAGIC, GzipDecoder } from './gzip';
 import { LZ4_MAGIC, lz4BlockAt } from './lz4';
 import { LZF_MAGIC, lzfBlockAt } from './lzf';
 import { SNAPPY_MAGIC, snappyFraming } from './snappy';
-import { createZstdDecoder, ZSTD_MAGIC } from './zstd';
+import { ZSTD_MAGIC, ZstdDecoder } from './zstd';
 
 interface Codec {
   name: string;
@@ -15,7 +15,7 @@ interface Codec {
 
 const CODECS: Codec[] = [
   { name: 'gzip', magic: GZIP_MAGIC, createDecoder: () => new GzipDecoder() },
-  { name: 'zstd', magic: ZSTD_MAGIC, createDecoder: createZstdDecoder },
+  { name: 'zstd', magic: ZSTD_MAGIC, createDecoder: () => new ZstdDecoder() },
   { name: 'lz4', magic: LZ4_MAGIC, createDecoder: () => new BlockDecoder(lz4BlockAt) },
   { name: 'snappy', magic: SNAPPY_MAGIC, createDecoder: () => new BlockDecoder(snappyFraming()) },
   { name: 'lzf', magic: LZF_MAGIC, createDecoder: () => new BlockDecoder(lzfBlockAt) },

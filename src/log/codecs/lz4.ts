@@ -10,7 +10,7 @@ const HEADER_BYTES = 21;
 const STORED = 0x10;
 const COMPRESSED = 0x20;
 const PAGE_BYTES = 64 * 1024;
-const SLACK_BYTES = 32;
+const SLACK_BYTES = 64;
 
 interface Lz4Library {
   memory: WasmMemory;

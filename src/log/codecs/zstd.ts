@@ -8,19 +8,10 @@ export const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 interface ZstdLibrary {
   memory: { buffer: ArrayBuffer };
   malloc(bytes: number): number;
-  free(address: number): void;
   ZSTD_createDCtx(): number;
   ZSTD_freeDCtx(context: number): void;
   /** 0 at the end of a frame, negative for an error. */
   ZSTD_decompressStream(context: number, outputCursor: number, inputCursor: number): number;
-}
-
-let library: ZstdLibrary | undefined;
-
-export function createZstdDecoder(): Decoder {
-  // We make a new view of the memory for each use, so its growth needs no handling.
-  library ??= loadWasm<ZstdLibrary>('zstd', { env: { emscripten_notify_memory_growth: (): void => {} } });
-  return new ZstdDecoder(library);
 }
 
 /** zstd's largest block. A call that meets damage loses its output, so no call is given room for more. */
@@ -30,72 +21,77 @@ const BLOCK_BYTES = 128 * 1024;
 class Cursor {
   private static readonly STRUCT_BYTES = 16;
   readonly address: number;
+  private struct = new Uint32Array(0);
 
-  constructor(private readonly zstd: ZstdLibrary) {
-    this.address = zstd.malloc(Cursor.STRUCT_BYTES + BLOCK_BYTES);
+  constructor(
+    private readonly zstd: ZstdLibrary,
+    capacity: number,
+  ) {
+    this.address = zstd.malloc(Cursor.STRUCT_BYTES + capacity);
   }
 
   get position(): number {
-    return this.struct()[2];
+    return this.fields()[2];
   }
 
-  rewind(size: number): void {
-    this.struct().set([this.address + Cursor.STRUCT_BYTES, size, 0]);
+  /** The next call reads or writes from `start` up to `end`. */
+  aim(start: number, end: number): void {
+    this.fields().set([this.address + Cursor.STRUCT_BYTES, end, start]);
   }
 
-  /** Views are made anew each time, because they die when the wasm memory grows. */
   bytes(length: number): Buffer {
     return Buffer.from(this.zstd.memory.buffer, this.address + Cursor.STRUCT_BYTES, length);
   }
 
-  private struct(): Uint32Array {
-    return new Uint32Array(this.zstd.memory.buffer, this.address, 3);
+  /** A view is emptied when the wasm memory grows. */
+  private fields(): Uint32Array {
+    if (this.struct.length === 0) this.struct = new Uint32Array(this.zstd.memory.buffer, this.address, 3);
+    return this.struct;
   }
 }
 
-/** A rolled log has a decoder for each part, and a new megabyte for each would keep the collector busy. */
-const sparePieces: Buffer[] = [];
+/** Serves one decoder at a time. Its pieces are views of the wasm memory, which another could make grow under them. */
+class Instance {
+  readonly zstd = loadWasm<ZstdLibrary>('zstd', { env: { emscripten_notify_memory_growth: (): void => {} } });
+  readonly input = new Cursor(this.zstd, BLOCK_BYTES);
+  readonly output = new Cursor(this.zstd, PIECE_BYTES);
+  readonly firstMemory = this.zstd.memory.buffer;
+}
 
-class ZstdDecoder implements Decoder {
+/** A rolled log has a decoder for each part. Wasm memory never shrinks, so one that a large window grew is let go. */
+const spareInstances: Instance[] = [];
+
+export class ZstdDecoder implements Decoder {
   midBlock = false;
-  private readonly context: number;
-  private readonly input: Cursor;
-  private readonly output: Cursor;
-  private readonly piece = sparePieces.pop() ?? Buffer.allocUnsafeSlow(PIECE_BYTES);
-
-  constructor(private readonly zstd: ZstdLibrary) {
-    this.context = zstd.ZSTD_createDCtx();
-    this.input = new Cursor(zstd);
-    this.output = new Cursor(zstd);
-  }
+  private readonly instance = spareInstances.pop() ?? new Instance();
+  private readonly context = this.instance.zstd.ZSTD_createDCtx();
 
   *decode(bytes: Buffer): Iterable<Buffer> {
-    const { input, output, piece } = this;
+    const { zstd, input, output } = this.instance;
     let written = 0;
     for (let start = 0; start < bytes.length; start += BLOCK_BYTES) {
       const length = bytes.copy(input.bytes(BLOCK_BYTES), 0, start, start + BLOCK_BYTES);
-      input.rewind(length);
+      input.aim(0, length);
       for (let pending = true; pending;) {
-        output.rewind(BLOCK_BYTES);
-        const result = this.zstd.ZSTD_decompressStream(this.context, output.address, input.address);
-        const produced = output.bytes(output.position).copy(piece, written);
-        written += produced;
+        const roomEnd = written + BLOCK_BYTES;
+        output.aim(written, roomEnd);
+        const result = zstd.ZSTD_decompressStream(this.context, output.address, input.address);
+        written = output.position;
+        this.midBlock = result > 0;
+        pending = input.position < length || (written === roomEnd && this.midBlock);
         if (result < 0 || written + BLOCK_BYTES > PIECE_BYTES) {
-          yield piece.subarray(0, written);
+          yield output.bytes(written);
           written = 0;
         }
         if (result < 0) throw new DamagedData();
-        this.midBlock = result > 0;
-        pending = input.position < length || (produced === BLOCK_BYTES && this.midBlock);
       }
     }
-    yield piece.subarray(0, written);
+    yield output.bytes(written);
   }
 
   close(): void {
-    this.zstd.ZSTD_freeDCtx(this.context);
-    this.zstd.free(this.input.address);
-    this.zstd.free(this.output.address);
-    if (sparePieces.length === 0) sparePieces.push(this.piece);
+    const { zstd, firstMemory } = this.instance;
+    zstd.ZSTD_freeDCtx(this.context);
+    if (zstd.memory.buffer === firstMemory) spareInstances.push(this.instance);
   }
 }

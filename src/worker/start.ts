@@ -1,0 +1,3 @@
+import { runBundle } from '../bytecode';
+
+runBundle('worker-main.js', 'worker');
