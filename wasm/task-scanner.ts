@@ -1,4 +1,4 @@
-// Matches lines against the steps that src/replay/events/line-shapes.ts has learnt, sixteen bytes at a time. Every byte
+// Matches lines against the steps that src/replay/events/line-shapes.ts has learnt, many bytes at a time. Every byte
 // of a line is checked, and a line that is not recognised in full stays text. In AssemblyScript.
 import { Field, Head, Hole, TaskEventKind } from '../src/replay/events/task-record';
 
@@ -9,18 +9,19 @@ declare function learn(previous: usize, lineStart: usize, at: usize): usize;
 export const INPUT_BYTES: usize = 1 << 20;
 const STEPS_BYTES: usize = 8 << 20;
 const TEXT_SLOTS: usize = 1 << 12;
-/** Loads of sixteen bytes may reach past the end of a region. */
+/** Loads may reach past the end of a region. */
 const SLACK_BYTES: usize = 64;
 /** No value takes fewer than four bytes of a line, and none makes more than twenty-four of output. */
 const GROWTH: usize = 6;
 
-export const INPUT: usize = 1 << 16;
-export const LINES: usize = INPUT + INPUT_BYTES + SLACK_BYTES;
-export const TASKS: usize = LINES + INPUT_BYTES + SLACK_BYTES;
+// Set aside from the start: once any wasm memory has grown, V8 checks every typed array of the thread at every use.
+export const INPUT = memory.data(i32(INPUT_BYTES + SLACK_BYTES));
+export const LINES = memory.data(i32(INPUT_BYTES + SLACK_BYTES));
+export const TASKS = memory.data(i32(GROWTH * INPUT_BYTES));
 /** The start and the length of each text that the tasks refer to. */
-export const TEXTS: usize = TASKS + GROWTH * INPUT_BYTES;
-const TEXTS_BY_HASH: usize = TEXTS + GROWTH * INPUT_BYTES;
-const STEPS: usize = TEXTS_BY_HASH + 4 * TEXT_SLOTS;
+export const TEXTS = memory.data(i32(GROWTH * INPUT_BYTES));
+const TEXTS_BY_HASH = memory.data(4 * i32(TEXT_SLOTS));
+const STEPS = memory.data(i32(STEPS_BYTES + SLACK_BYTES));
 
 const NEWLINE: u8 = 0x0a;
 const SPACE: u8 = 0x20;
@@ -29,6 +30,7 @@ const MINUS: u8 = 0x2d;
 const ZERO: u8 = 0x30;
 const BACKSLASH: u8 = 0x5c;
 const TILDE: u8 = 0x7e;
+const EACH_BYTE = u64(0x01010101) * 0x100000001;
 /** Up to here, an integer is the same double that JSON.parse gives. */
 const MAX_EXACT_DIGITS: usize = 15;
 
@@ -46,6 +48,8 @@ class Step {
   branches: usize;
 }
 export const STEP_BYTES: usize = 32;
+/** So much of a step's text is compared at once. */
+const STRIDE_BYTES: usize = 32;
 
 @unmanaged
 class Branch {
@@ -60,12 +64,9 @@ export let linesEnd: usize = LINES;
 export let tasksEnd: usize = TASKS;
 export let textCount: usize = 0;
 
-/** Forgets every step, and returns the one before a line's first. */
-export function reset(fields: usize): usize {
-  const pages = i32((STEPS + STEPS_BYTES + SLACK_BYTES) >> 16) + 1;
-  memory.grow(pages - memory.size());
+/** Returns the step before a line's first. */
+export function begin(fields: usize): usize {
   fieldCount = fields;
-  stepsEnd = STEPS;
   return (firstStep = addStep(0, Hole.CONSTANT, 0, 0, false));
 }
 
@@ -78,7 +79,7 @@ function allocate(bytes: usize): usize {
 
 /** The caller writes the text. 0 when there is no room. */
 export function addStep(length: usize, hole: i32, field: usize, constant: usize, quoted: bool): usize {
-  const address = allocate(STEP_BYTES + length);
+  const address = allocate(STEP_BYTES + ((length + STRIDE_BYTES - 1) & ~(STRIDE_BYTES - 1)));
   if (!address) return 0;
   const step = changetype<Step>(address);
   step.length = length;
@@ -107,11 +108,26 @@ function isEqual(left: usize, right: usize, length: usize): bool {
   return (~i8x16.bitmask(i8x16.eq(v128.load(left), v128.load(right))) & ((1 << i32(length)) - 1)) === 0;
 }
 
+/** Zeros pad a step's text, and match any byte. */
+function differences(text: v128, input: v128): v128 {
+  return i8x16.min_u(v128.xor(text, input), text);
+}
+
+function hasText(step: Step, at: usize): bool {
+  let offset: usize = 0;
+  do {
+    const text = changetype<usize>(step) + offset;
+    const first = differences(v128.load(text, STEP_BYTES), v128.load(at + offset));
+    const second = differences(v128.load(text, STEP_BYTES + 16), v128.load(at + offset, 16));
+    if (v128.any_true(v128.or(first, second))) return false;
+  } while ((offset += STRIDE_BYTES) < step.length);
+  return true;
+}
+
 function matches(step: Step, at: usize): bool {
-  const length = step.length;
-  if (!isEqual(changetype<usize>(step) + STEP_BYTES, at, length)) return false;
+  if (!hasText(step, at)) return false;
   if (step.quoted || step.hole > Hole.PEAK) return true;
-  const byte = load<u8>(at + length);
+  const byte = load<u8>(at + step.length);
   return u32(byte) - ZERO < 10 || byte === MINUS;
 }
 
@@ -133,14 +149,16 @@ function namesTask(lineStart: usize): bool {
   return false;
 }
 
+/** The top bit of the first byte that is no digit, and perhaps of later ones. */
+function nonDigits(word: u64): u64 {
+  const offsets = word ^ (EACH_BYTE * ZERO);
+  return ((offsets + EACH_BYTE * (0x80 - 10)) | offsets) & (EACH_BYTE * 0x80);
+}
+
 function digitsEnd(at: usize): usize {
-  let count: i32;
-  do {
-    const offsets = i8x16.sub(v128.load(at), i8x16.splat(ZERO));
-    count = ctz(~i8x16.bitmask(i8x16.eq(i8x16.min_u(offsets, i8x16.splat(9)), offsets)));
-    at += count;
-  } while (count === 16);
-  return at;
+  let others: u64;
+  while (!(others = nonDigits(load<u64>(at)))) at += 8;
+  return at + usize(ctz(others) >> 3);
 }
 
 /** One to eight digits, added up in pairs, fours and eights. */
@@ -200,7 +218,9 @@ function scanLine(lineStart: usize): usize {
   for (let field = head; field < firstPair; field += 16) v128.store(field, i32x4.splat(0));
   store<f64>(head, -1, 8 * Head.executorId);
   let pair = firstPair;
-  let accumulatorId: f64 = 0;
+  // Most accumulators are passed over, so an id is read only once its update is.
+  let idStart: usize = 0;
+  let idDigits: usize = 0;
   let step = changetype<Step>(firstStep);
   let at = lineStart;
   while (step.hole !== Hole.END_OF_LINE) {
@@ -228,16 +248,22 @@ function scanLine(lineStart: usize): usize {
       }
       if (hole === Hole.IGNORED) continue;
       if (count > MAX_EXACT_DIGITS) return 0;
+      if (hole === Hole.ACCUMULATOR_ID) {
+        if (negative) return 0;
+        idStart = first;
+        idDigits = count;
+        continue;
+      }
       let value = integerAt(first, count);
       if (negative) value = -value;
       if (hole === Hole.FIELD) {
         store<f64>(fields + 8 * step.field, value);
-      } else if (hole === Hole.ACCUMULATOR_ID) {
-        if (negative) return 0;
-        accumulatorId = value;
       } else if (hole === Hole.UPDATE || value > 0) {
         const name = next + STEP_BYTES + step.field;
-        store<f64>(pair, hole === Hole.UPDATE ? accumulatorId : f64(~i32(numberOfText(name, step.constant))));
+        store<f64>(
+          pair,
+          hole === Hole.UPDATE ? integerAt(idStart, idDigits) : f64(~i32(numberOfText(name, step.constant))),
+        );
         store<f64>(pair, value, 8);
         pair += 16;
       }

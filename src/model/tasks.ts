@@ -97,7 +97,9 @@ export function createTaskTable(capacity: number): TaskTable {
 }
 
 /** Copying touches every page of the old columns, so a table grows to what is expected of it, within these factors. */
-const GROWTH = { least: 2, most: 64, margin: 1.2 };
+const GROWTH = { least: 2, most: 64, margin: 1.5 };
+/** By then enough of a compressed log has been read to tell how many tasks it has. */
+const FIRST_ROWS = 16_384;
 
 /** Appends a row of zeros and returns it. Columns are replaced as they grow, so do not hold one across a call. */
 export function addTaskRow(tasks: TaskTable, expectedRows: number = 0): number {
@@ -107,7 +109,7 @@ export function addTaskRow(tasks: TaskTable, expectedRows: number = 0): number {
 
 function growTable(tasks: TaskTable, expectedRows: number): void {
   const planned = Math.min(Math.ceil(GROWTH.margin * expectedRows) || 0, GROWTH.most * tasks.count);
-  const grown = createTaskTable(Math.max(4096, GROWTH.least * tasks.count, planned));
+  const grown = createTaskTable(Math.max(FIRST_ROWS, GROWTH.least * tasks.count, planned));
   for (const [name, column] of Object.entries(grown)) {
     if (!ArrayBuffer.isView(column)) continue;
     (column as Float64Array).set(tasks[name as TaskMetric]);

@@ -30,6 +30,9 @@ import { Tasks } from './accounts/tasks';
 const shortName = (name: string): string =>
   name.slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1).replace(/^SparkListener/, '');
 
+/** The same text, which V8 then compares with the cases of a `switch` by address and not by character. */
+const asKey = (text: string): string => Object.keys({ [text]: 0 })[0];
+
 const kindOf = ({ fields }: TaskEvent): TaskEventKind => fields[Field.kind];
 
 /** In the year 2286. A plugin's event with a later time counts in microseconds or nanoseconds. */
@@ -65,7 +68,7 @@ export class Replay {
     if (name === null || this.reachedAnotherApplication) return;
     this.sawEvent ||= /spark|^DBCEvent/i.test(name);
     let kind = this.kinds.get(name);
-    if (kind === undefined) this.kinds.set(name, (kind = shortName(name)));
+    if (kind === undefined) this.kinds.set(name, (kind = asKey(shortName(name))));
     this.reachedAnotherApplication = this.beginsAnotherApplication(kind, event);
     if (this.reachedAnotherApplication) return;
     this.noteTimes(event);

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
 import { TaskStatus } from '../../src/model/tasks';
 import { exportApplication } from '../../src/report/export';
 import {
@@ -31,6 +32,25 @@ const counts = (row) => [
 ];
 
 describe('tasks', () => {
+  it('gives each end to its start, whatever the order of their ids', () => {
+    const ids = fc.uniqueArray(fc.nat(12), { minLength: 1 });
+    const orders = ids.chain((starts) => fc.tuple(fc.constant(starts), fc.shuffledSubarray(starts)));
+    const property = fc.property(orders, ([starts, ends]) => {
+      const eventOf = (id, which) => task(id, { durationMs: 100 + id })[which];
+      const { tasks } = replayOf(
+        running,
+        starts.map((id) => eventOf(id, 0)),
+        [...ends, ...ends, 13].map((id) => eventOf(id, 1)),
+      );
+      assert.deepEqual([...tasks.taskId], starts);
+      assert.deepEqual(
+        [...tasks.runTimeMs],
+        starts.map((id) => (ends.includes(id) ? 100 + id : 0)),
+      );
+    });
+    fc.assert(property, { seed: 20, numRuns: 300 });
+  });
+
   it('counts each end reason as Spark does, and sums the metrics of all attempts', () => {
     const reasons = [
       { Reason: 'Success' },

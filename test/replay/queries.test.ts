@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { nodeAs, nodeOf } from '../../src/plan';
 import { exportApplication } from '../../src/report/export';
 import {
   adaptiveUpdate,
@@ -201,5 +202,35 @@ describe('a query', () => {
       'spark.sql.ansi.enabled': 'false',
       'spark.sql.shuffle.partitions': '8',
     });
+  });
+});
+
+describe('operators with the same description', () => {
+  const scan = (metadata, name = 'Scan parquet') => ({
+    ...planNode(name, [], [], 'FileScan parquet [id#1]'),
+    metadata,
+  });
+  const at = (path) => ({ Location: `InMemoryFileIndex[${path}]` });
+  const rootsOf = (...plans) =>
+    replayOf(
+      applicationStart(),
+      plans.map((plan, id) => [queryStart(id, plan), queryEnd(id)]),
+    ).queries.map(({ plan }) => plan.operators[0]);
+
+  it('are parsed once', () => {
+    const [first, second] = rootsOf(scan(at('/a')), scan(at('/a')));
+    assert.equal(nodeOf(second), nodeOf(first));
+  });
+
+  it('are told apart by their metadata and their names', () => {
+    const roots = rootsOf(scan({}), scan(at('/a')), scan(at('/b')), scan({}), scan({}, 'Scan parquet orders'));
+    const read = roots.map((root) => [...nodeAs(root, 'scan').paths, nodeAs(root, 'scan').table].join());
+    assert.deepEqual(read, ['', '/a,', '/b,', '', 'orders']);
+  });
+
+  it('do not lend their parse to a copy with another description, as a masked one has', () => {
+    const [root] = rootsOf(planNode('Filter', [], [], 'Filter (key#1 = secret)'));
+    assert.match(JSON.stringify(nodeOf(root)), /secret/);
+    assert.doesNotMatch(JSON.stringify(nodeOf({ ...root, description: 'Filter (key#1 = ***)' })), /secret/);
   });
 });

@@ -6,14 +6,14 @@ import { TaskScanner, unpackTask } from '../../src/replay/events/task-scanner';
 import { task } from '../builders/events';
 import { decompressed, REAL_LOGS } from '../log/real-logs';
 
-const contentOf = (event) => ({
-  fields: [...event.fields],
-  place: [event.executorId, event.host],
-  updates: event.updateIds.slice(0, event.updateCount).map((id, position) => [id, event.updateValues[position]]),
-  peaks: Object.fromEntries(
-    event.peakNames.slice(0, event.peakCount).map((name, position) => [name, event.peakValues[position]]),
-  ),
-});
+function contentOf({ fields, executorId, host, pairs, pairsStart, pairsEnd, texts }) {
+  const [updates, peaks] = [[], {}];
+  for (let at = pairsStart; at < pairsEnd; at += 2) {
+    if (pairs[at] >= 0) updates.push([pairs[at], pairs[at + 1]]);
+    else peaks[texts[~pairs[at]]] = pairs[at + 1];
+  }
+  return { fields: [...fields], place: [executorId, host], updates, peaks };
+}
 
 /** Says whether the scanner took the line, having checked that the general parser then reads the same. */
 function scansAsParsed(scanner, line) {
@@ -70,6 +70,14 @@ describe('the task scanner', () => {
     const scanner = new TaskScanner();
     for (const text of ['12', '00:00:01.500', '', '-', '007', '-3']) {
       assert.ok(scansAsParsed(scanner, JSON.stringify(task(1, { updates: { 4: text } })[1])), text);
+    }
+  });
+
+  it('reads a value that was zero in the lines that it learnt from, and a zero after that', () => {
+    const scanner = new TaskScanner();
+    for (const value of [0, 0, 7, 0, 10, -1]) {
+      const line = JSON.stringify(task(1, { peaks: { JVMHeapMemory: value } })[1]);
+      assert.ok(scansAsParsed(scanner, line.replace(/("JVM GC Time":)\d+/, `$1${value}`)), String(value));
     }
   });
 

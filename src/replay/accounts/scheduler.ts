@@ -79,15 +79,18 @@ export class Scheduler {
   private readonly stages = new Map<number, StageState[]>();
   /** The jobs that have not ended, by the stages that they list. */
   private readonly runningJobsByStage = new Map<number, JobState[]>();
-
+  /** Found or stored last. An event is nearly always of the same stage as the one before it. */
+  private latest: StageState | undefined;
   private readonly sharedText = sharingTexts();
 
   constructor(private readonly configuration: Configuration) {}
 
   findStage(stageId: number, attemptId: number): StageState | undefined {
+    const { latest } = this;
+    if (latest?.stage.stageId === stageId && latest.stage.attemptId === attemptId) return latest;
     const attempts = this.stages.get(stageId) ?? [];
     for (let at = attempts.length - 1; at >= 0; at--)
-      if (attempts[at].stage.attemptId === attemptId) return attempts[at];
+      if (attempts[at].stage.attemptId === attemptId) return (this.latest = attempts[at]);
     return undefined;
   }
 
@@ -223,7 +226,7 @@ export class Scheduler {
   }
 
   snapshot(): { jobs: Job[]; stages: StageAttempt[] } {
-    const jobs = [...this.jobs.values()].map((state) => ({ ...(state.stored ?? snapshotJob(state)) }));
+    const jobs = [...this.jobs.values()].map((state) => state.stored ?? snapshotJob(state));
     const stages = [...this.stages.values()].flat().map(snapshotStage);
     stages.sort((a, b) => a.stageId - b.stageId || a.attemptId - b.attemptId);
     linkReusedStages(stages);
@@ -243,7 +246,7 @@ export class Scheduler {
     const known = this.findStage(stageId, attemptId);
     if (known) state.stage.taskRows = known.stage.taskRows;
     this.stages.set(stageId, (this.stages.get(stageId) ?? []).filter((other) => other !== known).concat(state));
-    return state;
+    return (this.latest = state);
   }
 
   private retire(state: StageState): void {

@@ -2,6 +2,7 @@
 import { checkLimit } from '../../log/limits';
 import { addTaskRow, createTaskTable, isKill, TASK_METRICS, TaskStatus, type TaskFailure } from '../../model/tasks';
 import { liveRow, raisePeak, type Executors } from './executors';
+import { RunningRows } from './running-rows';
 import type { Scheduler, StageState } from './scheduler';
 import { metricField, type TaskEvent } from '../events/task-event';
 import { Field } from '../events/task-record';
@@ -34,7 +35,7 @@ export class Tasks {
   latestMs = 0;
   earliestMs = Infinity;
   private metricColumns: Float64Array[] = [];
-  private readonly runningRows = new Map<number, number>();
+  private readonly runningRows = new RunningRows(this.table);
   /** By task id, up to `indexedRows`. Filled only when an executor's loss resubmits tasks. */
   private readonly rowsById = new Map<number, number>();
   private indexedRows = 0;
@@ -60,7 +61,7 @@ export class Tasks {
     let state = this.scheduler.findStage(fields[Field.stageId], fields[Field.stageAttemptId]);
     if (this.lenient) state ??= this.scheduler.assumeStage(fields[Field.stageId], fields[Field.stageAttemptId]);
     if (!state) this.withoutStage++;
-    this.runningRows.set(fields[Field.taskId], state ? this.addRow(event, state, executorState.index) : NO_ROW);
+    this.runningRows.add(fields[Field.taskId], state ? this.addRow(event, state, executorState.index) : NO_ROW);
     if (!state?.live) return;
     const { stage } = state;
     stage.numActiveTasks++;
@@ -74,13 +75,12 @@ export class Tasks {
     const taskId = fields[Field.taskId];
     // `Resubmitted` is a second end for a task that had succeeded.
     const resubmitted = failure?.reason === 'Resubmitted';
-    if (this.lenient && !resubmitted && !this.runningRows.has(taskId)) this.onStart(event);
+    if (this.lenient && !resubmitted && this.runningRows.find(taskId) === undefined) this.onStart(event);
     if (fields[Field.finishMs] > this.latestMs) this.latestMs = fields[Field.finishMs];
     fields[SHUFFLE_READ_BYTES] += fields[SHUFFLE_REMOTE_BYTES];
     fields[PEAK_MEMORY] ||= fields[Field.accumulatedPeakBytes];
 
-    const row = this.runningRows.get(taskId);
-    this.runningRows.delete(taskId);
+    const row = this.runningRows.take(taskId);
     if (row !== undefined && row !== NO_ROW) this.finishRow(row, fields, failure);
     else if (resubmitted) this.markResubmitted(taskId, failure);
     else if (row === undefined) this.endsWithoutStart++;
@@ -142,11 +142,12 @@ export class Tasks {
   }
 
   private countInExecutor(event: TaskEvent, outcome: Outcome, resubmitted: boolean): void {
-    const { fields } = event;
+    const { fields, pairs, pairsEnd } = event;
     const state = this.executors.find(event.executorId);
     const executor = state && liveRow(state);
     if (!executor) return;
-    for (let peak = 0; peak < event.peakCount; peak++) raisePeak(state, event.peakNames[peak], event.peakValues[peak]);
+    for (let at = event.pairsStart; at < pairsEnd; at += 2)
+      if (pairs[at] < 0) raisePeak(state, event.texts[~pairs[at]], pairs[at + 1]);
     if (outcome === 'completed') executor.completedTasks++;
     if (outcome === 'failed') executor.failedTasks++;
     executor.totalDurationMs += Math.max(0, fields[Field.finishMs] - fields[Field.launchMs]);

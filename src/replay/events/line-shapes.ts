@@ -40,6 +40,9 @@ const VARYING_TEXT = new Set(['Value', 'Block ID', 'Host Name']);
 
 const TOKEN = /[ \t\r,]*(?:("[^"\\]*")[ \t]*:|([{[\]}\n])|("[^"\\]*"|[\w.+-]+))/y;
 const INTEGER = /^-?\d+$/;
+const ZERO = /^(?:0|"0")$/;
+/** Half of a line's values are always zero. Each stays in the fixed text until a line has another value there. */
+const SAY_NOTHING_AT_ZERO = [Hole.IGNORED, Hole.FIELD, Hole.PEAK];
 
 type Place = Pick<Step, 'keys' | 'siblings' | 'quoted' | 'accumulable'>;
 
@@ -114,7 +117,7 @@ export class LineShapes {
       if (mark) [followsId, name] = [false, null];
       if (value && followsId && pathOf(keys) === NAME) name = value.slice(1, -1);
       if (meaning === null) return null;
-      if (meaning === 'text') continue;
+      if (meaning === 'text' || (ZERO.test(value ?? '') && SAY_NOTHING_AT_ZERO.includes(meaning.hole))) continue;
 
       const hole = meaning.hole === Hole.CONSTANT ? '' : (value ?? '');
       const quoted = hole.startsWith('"');

@@ -72,43 +72,23 @@ export function accumulableRole(name: string): 'update' | 'peak' | 'ignored' {
   return name.startsWith('internal.metrics.') ? 'ignored' : 'update';
 }
 
-/** A task's start or end. One instance is filled again for each event, so that a million of them allocate nothing. */
+/** A task's start or end. One instance is filled again for each event, so that a million scanned ones allocate nothing. */
 export class TaskEvent {
   readonly fields = new Float64Array(FIELD_COUNT);
   executorId = '';
   host = '';
-  /** The first `updateCount` entries are what the task added to accumulators, such as SQL metrics. */
-  readonly updateIds: number[] = [];
-  readonly updateValues: number[] = [];
-  updateCount = 0;
-  /** The first `peakCount` entries are the executor's metrics that were sampled above zero. */
-  readonly peakNames: string[] = [];
-  readonly peakValues: number[] = [];
-  peakCount = 0;
-
-  clear(): void {
-    this.fields.fill(0);
-    this.executorId = '';
-    this.host = '';
-    this.updateCount = 0;
-    this.peakCount = 0;
-  }
-
-  addUpdate(accumulatorId: number, value: number): void {
-    this.updateIds[this.updateCount] = accumulatorId;
-    this.updateValues[this.updateCount++] = value;
-  }
-
-  addPeak(name: string, value: number): void {
-    if (value <= 0) return;
-    this.peakNames[this.peakCount] = name;
-    this.peakValues[this.peakCount++] = value;
-  }
+  /** From `pairsStart` to `pairsEnd`, what the task added to accumulators and its executor's peaks: see `Head`. */
+  pairs: Float64Array = new Float64Array(0);
+  pairsStart = 0;
+  pairsEnd = 0;
+  texts: string[] = [];
 }
 
 /** The general parser, for any task event. */
 export function readTaskEvent(json: Json, event: TaskEvent): void {
-  event.clear();
+  const pairs: number[] = [];
+  event.fields[Field.accumulatedPeakBytes] = 0;
+  event.texts = [];
   for (const { keys, field, choices } of FIELD_SOURCES) {
     let value: unknown = json;
     for (const key of keys) value = isObject(value) ? value[key] : undefined;
@@ -122,9 +102,12 @@ export function readTaskEvent(json: Json, event: TaskEvent): void {
     const value = role === 'ignored' ? null : integerOrNull(accumulable.Update);
     if (value === null) continue;
     if (role === 'peak') event.fields[Field.accumulatedPeakBytes] = value;
-    else event.addUpdate(numberOf(accumulable.ID), value);
+    else if (numberOf(accumulable.ID) >= 0) pairs.push(numberOf(accumulable.ID), value);
   }
   for (const [name, value] of Object.entries(objectOf(json['Task Executor Metrics']))) {
-    event.addPeak(name, numberOf(value));
+    if (numberOf(value) > 0) pairs.push(~(event.texts.push(name) - 1), numberOf(value));
   }
+  event.pairs = new Float64Array(pairs);
+  event.pairsStart = 0;
+  event.pairsEnd = pairs.length;
 }

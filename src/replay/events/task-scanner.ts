@@ -3,6 +3,7 @@
 import { parseJsonLine } from '../../log/json-line';
 import { NEWLINE } from '../../log/lines';
 import { loadWasm } from '../../log/wasm';
+import { copyInto } from './copy';
 import { LineShapes, type Step } from './line-shapes';
 import { FIELD_COUNT, type TaskEvent } from './task-event';
 import { Head, Hole } from './task-record';
@@ -19,23 +20,21 @@ export interface Scanned {
 /** Reads the row at `start`, and returns where the next begins. */
 export function unpackTask({ tasks, texts }: Scanned, start: number, event: TaskEvent): number {
   const { fields } = event;
-  let at = start + Head.length;
-  for (let field = 0; field < FIELD_COUNT; field++) fields[field] = tasks[at++];
-  event.executorId = texts[tasks[start + Head.executorId]];
-  event.host = texts[tasks[start + Head.host]];
-  event.updateCount = event.peakCount = 0;
-  for (const end = at + 2 * tasks[start + Head.pairCount]; at < end; at += 2) {
-    if (tasks[at] >= 0) event.addUpdate(tasks[at], tasks[at + 1]);
-    else event.addPeak(texts[~tasks[at]], tasks[at + 1]);
-  }
-  return at;
+  const first = start + Head.length;
+  for (let field = 0; field < FIELD_COUNT; field++) fields[field] = tasks[first + field];
+  event.executorId = texts[tasks[start + Head.executorId] | 0];
+  event.host = texts[tasks[start + Head.host] | 0];
+  event.texts = texts;
+  event.pairs = tasks;
+  event.pairsStart = first + FIELD_COUNT;
+  return (event.pairsEnd = event.pairsStart + 2 * (tasks[start + Head.pairCount] | 0));
 }
 
 type Globals =
   'INPUT_BYTES' | 'STEP_BYTES' | 'INPUT' | 'LINES' | 'TASKS' | 'TEXTS' | 'linesEnd' | 'tasksEnd' | 'textCount';
 
 interface Matcher extends Record<Globals, { value: number }> {
-  reset(fieldCount: number): number;
+  begin(fieldCount: number): number;
   addStep(length: number, hole: Hole, field: number, constant: number, quoted: boolean): number;
   addBranch(from: number, to: number): number;
   scan(length: number): void;
@@ -54,7 +53,7 @@ export class TaskScanner {
   private static ofThread: TaskScanner | undefined;
   private readonly matcher = loadWasm<Matcher>('task-scanner', { 'task-scanner': { learn: this.learn.bind(this) } });
   private readonly shapes = new LineShapes();
-  private readonly steps = new Map([[this.matcher.reset(FIELD_COUNT), this.shapes.start]]);
+  private readonly steps = new Map([[this.matcher.begin(FIELD_COUNT), this.shapes.start]]);
   private readonly addresses = new Map<Step, number>();
   private readonly memory = Buffer.from(this.matcher.memory.buffer);
   private isFull = false;
@@ -83,7 +82,7 @@ export class TaskScanner {
   private scanWindow(window: Buffer): Scanned {
     const { matcher, memory } = this;
     this.lesson = null;
-    memory.set(window, matcher.INPUT.value);
+    copyInto(memory, matcher.INPUT.value, window);
     matcher.scan(window.length);
     const spans = new Uint32Array(memory.buffer, matcher.TEXTS.value, 2 * matcher.textCount.value);
     const texts: string[] = [];

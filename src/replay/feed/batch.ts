@@ -1,3 +1,4 @@
+import { copyInto } from '../events/copy';
 import type { Scanned } from '../events/task-scanner';
 
 /** A stretch of a log: whole lines as they are, or after the scanner. */
@@ -49,8 +50,7 @@ export class Parcel {
 
   private append(bytes: Uint8Array): Uint8Array {
     const start = this.end;
-    // `copy` and `set` write to shared memory a byte at a time, ten times slower than `fill`.
-    if (bytes.length > 0) this.memory.fill(bytes, start, start + bytes.length);
+    copyInto(this.memory, start, bytes);
     this.end = Math.ceil((start + bytes.length) / 8) * 8;
     return new Uint8Array(this.memory.buffer, start, bytes.length);
   }

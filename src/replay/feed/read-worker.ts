@@ -10,9 +10,9 @@ import type { ReadWorkerData, ReadWorkerReply, ReadWorkerRequest } from './feed'
 import { TaskScanner } from '../events/task-scanner';
 
 /** How many parcels may wait for the other thread. */
-const PARCELS = 8;
+const PARCELS = 12;
 /** With fewer waiting, the other thread is about to run dry, so it gets the scanning to do as well. */
-const BACKLOG_TO_SCAN = 2;
+const BACKLOG_TO_SCAN = 3;
 /** A parcel goes when it is full or stands for this much of the log, since each message has a cost. */
 const COVERED_BYTES = 4 * PIECE_BYTES;
 

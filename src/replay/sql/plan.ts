@@ -1,7 +1,8 @@
 import { checkLimit } from '../../log/limits';
 import type { Operator, OperatorMetric, Plan } from '../../model/query';
 import { crossesStages } from '../../plan';
-import { numberOf, objectsOf, sharingTexts, textOf, textsByName, type Json } from '../events/json';
+import { numberOf, objectsOf, sharingTexts, textOf, type Json } from '../events/json';
+import type { OperatorTexts } from './operator-texts';
 import { ascending, completeStages, type StageEvidence } from './operator-stages';
 import type { QueryUpdates } from './sql-metrics';
 
@@ -50,9 +51,12 @@ class PlanBuilder {
   constructor(
     root: Json,
     private readonly updates: QueryUpdates | null,
+    private readonly texts: OperatorTexts,
   ) {
     this.stack.push({ node: root, parent: null, codegenGroup: null, depth: 1, wrappers: [] });
     for (let visit = this.stack.pop(); visit; visit = this.stack.pop() ?? this.reused.pop()) this.visit(visit);
+    // A copy has no room to spare.
+    this.plan.operators = this.plan.operators.slice();
     if (updates) completeStages(this.plan, this.evidence, updates.silentStages);
   }
 
@@ -102,11 +106,12 @@ class PlanBuilder {
     parent: Operator | null,
     codegenGroup: number | null,
   ): Operator {
+    const text = this.texts.of(sharedText(name), node);
     const operator: Operator = {
       id: this.plan.operators.length,
-      name: sharedText(name),
-      description: textOf(node.simpleString),
-      metadata: textsByName(node.metadata),
+      name: text.name,
+      description: text.description,
+      metadata: text.metadata,
       parentId: parent?.id ?? null,
       childIds: [],
       codegenGroup,
@@ -133,14 +138,16 @@ class PlanBuilder {
   private stagesOf(metrics: Json[]): number[] {
     let stageIds: number[] = [];
     for (const metric of metrics) {
-      const ids = this.updates?.stagesOf(numberOf(metric.accumulatorId)) ?? [];
-      if (ids.some((id) => !stageIds.includes(id))) stageIds = ascending(stageIds.concat(ids));
+      const ids = this.updates?.stagesOf(numberOf(metric.accumulatorId));
+      if (!ids || ids === stageIds) continue;
+      if (stageIds.length === 0) stageIds = ascending(ids);
+      else if (ids.some((id) => !stageIds.includes(id))) stageIds = ascending(stageIds.concat(ids));
     }
     return stageIds;
   }
 }
 
 /** Flattens a `sparkPlanInfo`. Without `updates`, the operators have neither metrics nor stages. */
-export function buildPlan(root: Json | null, updates: QueryUpdates | null): Plan {
-  return root ? new PlanBuilder(root, updates).plan : { operators: [], codegenGroups: [] };
+export function buildPlan(root: Json | null, updates: QueryUpdates | null, texts: OperatorTexts): Plan {
+  return root ? new PlanBuilder(root, updates, texts).plan : { operators: [], codegenGroups: [] };
 }

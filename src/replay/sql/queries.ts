@@ -13,6 +13,7 @@ import {
   textOrNull,
   type Json,
 } from '../events/json';
+import { OperatorTexts } from './operator-texts';
 import { buildPlan } from './plan';
 import { append, QueryUpdates, StageUpdates } from './sql-metrics';
 import type { TaskEvent } from '../events/task-event';
@@ -37,6 +38,7 @@ export class Queries {
   private readonly queries = new Map<number, Query>();
   private readonly running = new Map<number, Progress>();
   private readonly stageUpdates = new Map<number, StageUpdates>();
+  private readonly texts = new OperatorTexts();
   /** Before Spark 3.4 a query's end does not say whether it failed. */
   private readonly endedWithoutVerdict = new Set<number>();
 
@@ -56,7 +58,7 @@ export class Queries {
       completedMs: null,
       jobIds: [],
       configOverrides: this.configuration.overrides(objectOf(event.modifiedConfigs)),
-      plan: buildPlan(null, null),
+      plan: buildPlan(null, null, this.texts),
       initialPlan: null,
       planText: '',
     });
@@ -136,12 +138,12 @@ export class Queries {
     for (const parse of progress.laterPlans.splice(0).reverse()) {
       const event = parse();
       if (!event) continue;
-      query.initialPlan ??= buildPlan(planInfoOf(progress.planEvent), null);
+      query.initialPlan ??= buildPlan(planInfoOf(progress.planEvent), null, this.texts);
       progress.planEvent = event;
       break;
     }
     const updates = new QueryUpdates(progress.stages, progress.driverUpdates);
-    query.plan = buildPlan(planInfoOf(progress.planEvent), updates);
+    query.plan = buildPlan(planInfoOf(progress.planEvent), updates, this.texts);
     query.planText = textOf(progress.planEvent.physicalPlanDescription);
   }
 }

@@ -39,19 +39,21 @@ export class StageUpdates {
 
   /** Later attempts of a task overwrite its slots, until one has succeeded. */
   record(event: TaskEvent): void {
-    const { fields, updateIds, updateValues } = event;
+    const { fields, pairs, pairsEnd } = event;
     const index = fields[Field.index];
     if (fields[Field.stageAttemptId] !== this.attemptId || index < 0 || index >= LIMITS.tasks) return;
     if (this.succeeded.has(index)) return;
     if (!fields[Field.failed] && !fields[Field.killed]) this.succeeded.add(index);
     if (index >= this.slotCount) this.grow(index);
-    for (let position = 0; position < event.updateCount; position++) {
-      const id = updateIds[position];
-      if (this.recentIds[position] !== id) {
-        this.recentIds[position] = id;
-        this.recentSlots[position] = this.slotsFor(id);
+    const { recentIds, recentSlots } = this;
+    for (let at = event.pairsStart, position = 0; at < pairsEnd; at += 2) {
+      const id = pairs[at];
+      if (id < 0) continue;
+      if (position >= recentIds.length || recentIds[position] !== id) {
+        recentIds[position] = id;
+        recentSlots[position] = this.slotsFor(id);
       }
-      this.recentSlots[position][index] = updateValues[position];
+      recentSlots[position++][index] = pairs[at + 1];
     }
   }
 
@@ -107,7 +109,7 @@ function summarise(sources: Values[], countZeros: boolean): { total: number; spr
   if (!countZeros) zeros = 0;
   if (zeros + count === 0) return { total, spread: null };
   const rank = Math.floor((zeros + count) / 2) - zeros;
-  const median = rank < 0 ? 0 : select(positives.subarray(0, count), rank);
+  const median = rank < 0 ? 0 : min === max ? min : select(positives.subarray(0, count), rank);
   return { total, spread: { min: zeros > 0 ? 0 : min, median, max } };
 }
 
@@ -131,19 +133,27 @@ export class QueryUpdates {
   constructor(stages: Map<number, StageUpdates>, driverUpdates: Map<number, number[]>) {
     for (const [stageId, { slots, earlierIds, numTasks, scopes }] of stages) {
       if (slots.size + earlierIds.size === 0 && scopes.length > 0) this.silentStages.set(stageId, scopes);
-      for (const id of earlierIds) append(this.stageIds, id, stageId);
+      const onlyStage = [stageId];
+      for (const id of earlierIds) this.addStage(id, onlyStage);
       for (const [id, all] of slots) {
         const values = all.length > numTasks ? all.subarray(0, numTasks) : all;
         append(this.sources, id, { values, zeros: numTasks - values.length });
         // Spark 2 reports -1 for operators that were shipped with a task but ran elsewhere.
-        if (values[0] >= 0 || values.some((value) => value > 0)) append(this.stageIds, id, stageId);
+        if (values[0] >= 0 || values.some((value) => value > 0)) this.addStage(id, onlyStage);
       }
     }
     for (const [id, values] of driverUpdates) append(this.sources, id, { values: Float64Array.from(values), zeros: 0 });
   }
 
-  stagesOf(accumulatorId: number): number[] {
-    return this.stageIds.get(accumulatorId) ?? [];
+  /** Accumulators of one stage share one list. */
+  private addStage(accumulatorId: number, onlyStage: number[]): void {
+    const known = this.stageIds.get(accumulatorId);
+    if (!known || known.length === 1) this.stageIds.set(accumulatorId, known?.concat(onlyStage) ?? onlyStage);
+    else known.push(onlyStage[0]);
+  }
+
+  stagesOf(accumulatorId: number): number[] | undefined {
+    return this.stageIds.get(accumulatorId);
   }
 
   metric(accumulatorId: number, name: string, type: string): OperatorMetric {
