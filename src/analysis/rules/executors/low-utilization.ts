@@ -105,9 +105,10 @@ function fewerExecutorsFix(context: RunContext, isDynamic: boolean): Fix | null 
   );
   if (!whatIf || !smaller) return null;
   const config = configOf(context.app);
+  const [before, after] = [context.durationMs, smaller.durationMs].map((ms) => formatDuration(ms));
   const text = {
     title: `Run on ${countOf(smaller.executors, 'executor')}`,
-    detail: `Replaying the same tasks gives ${formatDuration(smaller.durationMs)} instead of ${formatDuration(context.durationMs)}, for ${formatPercent(1 - smaller.coreHours / whatIf.actual.coreHours)} less core time.`,
+    detail: `Replaying the same tasks gives ${after === before ? `the same ${before}` : `${after} instead of ${before}`}, for ${formatPercent(1 - smaller.coreHours / whatIf.actual.coreHours)} less core time.`,
     tradeOff: 'There is less memory in all for caches, and less room for the data to grow.',
   };
   // A dynamic minimum above the maximum stops the launch.

@@ -21,6 +21,7 @@ describe('low-utilization', () => {
     const finding = onlyFinding(lowUtilization, run(8, 3_600_000), { hourlyCost: 8 });
     assert.equal(finding.severity, 'warning');
     assert.deepEqual(proposedSettings(finding), { 'spark.executor.instances': '2' });
+    assert.match(finding.fixes[0].detail, /gives the same 1(\.0)? h, for/);
     assert.deepEqual(finding.evidence.at(-1), { label: 'Cost of the idle cores', value: '7.00 of 8.00' });
   });
 
