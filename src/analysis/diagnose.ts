@@ -23,7 +23,11 @@ export function diagnose(
   rules: readonly Rule[] = RULES,
   code?: CodeEnding,
 ): Diagnosis {
-  const context = new RunContext(app, settings, code);
+  return diagnoseIn(new RunContext(app, settings, code), rules);
+}
+
+export function diagnoseIn(context: RunContext, rules: readonly Rule[] = RULES): Diagnosis {
+  const { settings } = context;
   const enabled = rules.filter(
     ({ id, restates }) => !settings.disabledRules.some((off) => off === id || off === restates),
   );

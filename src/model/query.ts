@@ -28,7 +28,7 @@ export interface Operator {
   codegenGroup: number | null;
   metrics: OperatorMetric[];
   /** The stages that ran it, ascending. An exchange has both its writing and its reading stages. */
-  stageIds: number[];
+  stageIds: readonly number[];
 }
 
 export interface CodegenGroup {

@@ -89,12 +89,15 @@ export function mapArguments(expression: Expression, change: (argument: Expressi
 /** The expressions and everything inside them, outermost and leftmost first. */
 export function partsOf(expressions: Expression | readonly Expression[] | null): Expression[] {
   const parts: Expression[] = [];
-  const pending = [expressions ?? []].flat().reverse();
-  for (let part = pending.pop(); part; part = pending.pop()) {
-    parts.push(part);
-    for (const argument of argumentsOf(part).toReversed()) pending.push(argument);
-  }
+  if (expressions) addParts('kind' in expressions ? [expressions] : expressions, parts);
   return parts;
+}
+
+function addParts(expressions: readonly Expression[], parts: Expression[]): void {
+  for (const expression of expressions) {
+    parts.push(expression);
+    if ('args' in expression) addParts(expression.args, parts);
+  }
 }
 
 /** The distinct columns that are read, Spark's own aliases among them. */

@@ -1,7 +1,18 @@
 // The only folder that reads the text of a plan. Everything else asks these functions.
 export { datasetName, hasWholeSchema, isColumnar, isNamedByPlan, usesObjectStore } from './datasets';
 export * from './expression';
-export { classOf, crossesStages, engineOf, isKind, isStateful, kindOf, typedCallsOf, type Engine } from './kinds';
+export {
+  classOf,
+  crossesStages,
+  engineOf,
+  isKind,
+  isStateful,
+  kindOf,
+  kindSetOf,
+  typedCallsOf,
+  type Engine,
+  type KindSet,
+} from './kinds';
 export { columnNames, inUserTerms, isSparkAlias, originOf, sourcesOf, type Origin } from './lineage';
 export {
   canMeasure,

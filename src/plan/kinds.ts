@@ -65,6 +65,17 @@ export function isKind(operator: Pick<Operator, 'name'> | null | undefined, ...k
   return !!operator && kinds.includes(kindOf(operator));
 }
 
+/** Some kinds, as the bits of a number. Rules ask every stage about each kind, and most stages lack most of them. */
+export type KindSet = number;
+
+const BITS = new Map([...new Set(KINDS.map(([, kind]) => kind))].map((kind, position) => [kind, 1 << position]));
+
+export function kindSetOf(kinds: Kind[]): KindSet {
+  let set = 0;
+  for (let at = 0; at < kinds.length; at++) set |= BITS.get(kinds[at]) ?? 0;
+  return set;
+}
+
 /** A streaming join and a Python function with state keep it too, besides the operators of kind `state`. */
 export function isStateful(operator: Pick<Operator, 'name'>): boolean {
   return kindOf(operator) === 'state' || /SymmetricHashJoin|WithState/.test(classOf(operator));

@@ -9,9 +9,20 @@ const WALK_LIMIT = 40;
 
 /** The children whose rows it reads, left side first. A subquery also hangs below the operator that uses it. */
 export function inputsOf(plan: Plan, operator: Operator): Operator[] {
-  return operator.childIds
-    .map((id) => plan.operators[id])
-    .filter((child) => kindOf(child) !== 'subquery' && nodeAs(child, 'reuse')?.of !== 'subquery');
+  return operator.childIds.map((id) => plan.operators[id]).filter(givesRows);
+}
+
+function givesRows(child: Operator): boolean {
+  const kind = kindOf(child);
+  return kind === 'reuse' ? nodeAs(child, kind)?.of !== 'subquery' : kind !== 'subquery';
+}
+
+/** The next link of a chain: none below a scan, a cache, a join or a union. */
+function nextBelow(plan: Plan, operator: Operator): Operator | undefined {
+  const kind = kindOf(operator);
+  if (kind === 'join' || kind === 'union' || kind === 'scan' || kind === 'cache') return undefined;
+  for (const id of operator.childIds) if (givesRows(plan.operators[id])) return plan.operators[id];
+  return undefined;
 }
 
 export function isAdaptive(plan: Plan): boolean {
@@ -30,10 +41,8 @@ export function ancestorsOf(plan: Plan, operator: Operator): Operator[] {
 /** The operator, its input, and so on down to a scan, a cache, a join or a union. */
 export function chainFrom(plan: Plan, top: Operator | undefined): Operator[] {
   const chain: Operator[] = [];
-  for (let operator = top; operator && chain.length < WALK_LIMIT;) {
+  for (let operator = top; operator && chain.length < WALK_LIMIT; operator = nextBelow(plan, operator))
     chain.push(operator);
-    operator = isKind(operator, 'join', 'union', 'scan', 'cache') ? undefined : inputsOf(plan, operator).at(0);
-  }
   return chain;
 }
 
@@ -68,7 +77,7 @@ export function isGlobalSort(plan: Plan, operator: Operator): boolean {
 
 /** The rows that an operator gave. One that counts none, such as a projection, passes on those of its input. */
 export function outputRows(plan: Plan, top: Operator | undefined): number | null {
-  for (const operator of chainFrom(plan, top)) {
+  for (let operator = top, links = 0; operator && links++ < WALK_LIMIT; operator = nextBelow(plan, operator)) {
     const rows = measure(operator, 'rows');
     if (rows !== null || isKind(operator, 'limit', 'window-limit')) return rows;
   }

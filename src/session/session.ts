@@ -22,7 +22,6 @@ import { maskApplication, type MaskedApplication } from '../report/masking/mask-
 import { comparableRun } from '../report/masking/mask-comparison';
 import { maskDiagnosis, maskResult, withoutMaskedFixes } from '../report/masking/mask-results';
 import { buildProfile } from '../report/profile/build';
-import { foldedLedgerOf } from '../report/profile/folding';
 import { renderProfile, type ProfileFormat } from '../report/profile/render';
 import { lineKey } from '../report/profile/lines';
 import { renderReport, type ReportFormat } from '../report/render';
@@ -33,7 +32,6 @@ import type { ViewContext } from '../report/views';
 import { describeUnknownNames } from '../settings/unknown-names';
 import type { OpenStores } from '../store/store-for';
 import type { StoreOptions } from '../store/remote/open';
-import { Run } from '../time/run';
 import { Analysis } from './analysis';
 import type { Diff } from './diff';
 
@@ -55,7 +53,6 @@ export interface ProfileRequest extends Pick<ReportRequest, 'baseFolder' | 'sugg
 export class Session {
   private readonly analysis: Analysis;
   private readonly maskedOf = remembering(maskApplication);
-  private readonly ledgerOf = remembering((app: Application) => foldedLedgerOf(new Run(app)));
   private readonly profiles = new WeakMap<Diagnosis, Profile>();
   private readonly maskedDiagnoses = new WeakMap<Diagnosis, Diagnosis>();
 
@@ -184,7 +181,7 @@ export class Session {
     const sourceOf = remembering((source: SourceLocation) => maskResult(source, secrets));
     const map = script?.map;
     const profile = buildProfile(
-      this.ledgerOf(diagnosed),
+      this.analysis.ledger,
       application,
       map &&
         ((part) => map.ofPart(part).map((share) => ({ ...share, source: share.source && sourceOf(share.source) }))),

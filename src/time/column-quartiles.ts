@@ -2,25 +2,11 @@
 import { select } from '../model/select';
 import { quartiles, QUANTILES } from './quantiles';
 
-const BUCKETS = 1 << 12;
 const SAMPLES = 1000;
-/** The buckets span the middle of a sample, so that outliers do not crowd the rest into one. */
-const SAMPLED_SHARES = [0.18, 0.82];
-
-interface Counted {
-  min: number;
-  max: number;
-  isWhole: boolean;
-  /** The first and the last hold all that lies beyond the span. */
-  counts: Int32Array;
-}
-
-function bucketOf(value: number, low: number, scale: number): number {
-  // Clamped by arithmetic, since a branch here would be mispredicted for a third of the values.
-  const offset = (value - low) * scale + 1;
-  const above = (offset + Math.abs(offset)) / 2 - (BUCKETS - 1);
-  return ((above - Math.abs(above)) / 2 + (BUCKETS - 1)) | 0;
-}
+/** The buckets span a sample less this many values at each end, so that outliers do not crowd the rest into one. */
+const OUTLIERS = 5;
+/** The first and the last hold all that lies beyond the span. */
+const BUCKETS = 1 << 12;
 
 function isConstant(column: Float64Array, rows: readonly number[]): boolean {
   const first = column[rows[0]];
@@ -28,58 +14,72 @@ function isConstant(column: Float64Array, rows: readonly number[]): boolean {
   return true;
 }
 
-function count(column: Float64Array, rows: readonly number[], low: number, scale: number): Counted {
-  const counts = new Int32Array(BUCKETS);
-  let min = column[rows[0]];
-  let max = min;
-  let isWhole = true;
-  for (let position = 0; position < rows.length; position++) {
-    const value = column[rows[position]];
-    if (value < min) min = value;
-    if (value > max) max = value;
-    if (value !== Math.floor(value)) isWhole = false;
-    counts[bucketOf(value, low, scale)]++;
-  }
-  return { min, max, isWhole, counts };
-}
+class Histogram {
+  readonly counts = new Int32Array(BUCKETS);
+  /** Each value's bucket, by its position in `rows`. */
+  private readonly buckets: Uint16Array;
+  min: number;
+  max: number;
+  /** Each bucket within the span holds one integer, as it does for most columns of milliseconds. */
+  private isExact: boolean;
 
-/** `members` has a list for each bucket whose values are wanted. */
-function collect(
-  column: Float64Array,
-  rows: readonly number[],
-  low: number,
-  scale: number,
-  members: (number[] | null)[],
-): void {
-  for (let position = 0; position < rows.length; position++) {
-    const value = column[rows[position]];
-    members[bucketOf(value, low, scale)]?.push(value);
+  constructor(
+    private readonly column: Float64Array,
+    private readonly rows: readonly number[],
+    private readonly low: number,
+    high: number,
+  ) {
+    this.buckets = new Uint16Array(rows.length);
+    [this.min, this.max] = [low, high];
+    const scale = Math.min(1, (BUCKETS - 3) / (high - low));
+    this.isExact = this.fill(low, high, scale) && scale === 1;
+  }
+
+  /** The value at `rank` among those of a bucket. */
+  valueAt(bucket: number, rank: number): number {
+    if (this.isExact && bucket > 0 && bucket < BUCKETS - 1) return this.low + bucket - 1;
+    const { column, rows, buckets } = this;
+    const values = new Float64Array(this.counts[bucket]);
+    for (let found = 0, position = -1; found < values.length; found++)
+      values[found] = column[rows[(position = buckets.indexOf(bucket, position + 1))]];
+    return select(values, rank);
+  }
+
+  /** Says whether every value is whole. */
+  private fill(low: number, high: number, scale: number): boolean {
+    const { column, rows, buckets, counts } = this;
+    let fractions = 0;
+    for (let position = 0; position < rows.length; position++) {
+      const value = column[rows[position]];
+      fractions += value - Math.floor(value);
+      let bucket = 0;
+      if (value < low) this.min = Math.min(this.min, value);
+      else if (value <= high) bucket = 1 + (((value - low) * scale) | 0);
+      else {
+        this.max = Math.max(this.max, value);
+        bucket = BUCKETS - 1;
+      }
+      buckets[position] = bucket;
+      counts[bucket]++;
+    }
+    return fractions === 0;
   }
 }
 
 /** The same as `quartiles`. `rows` must not be empty. */
 export function quartilesOf(column: Float64Array, rows: readonly number[]): number[] {
   if (rows.length <= SAMPLES) return quartiles(rows, (row) => column[row]);
+  if (isConstant(column, rows)) return QUANTILES.map(() => column[rows[0]]);
   const sample = Float64Array.from(
     { length: SAMPLES },
     (_, at) => column[rows[Math.floor((at * rows.length) / SAMPLES)]],
-  );
-  if (isConstant(column, rows)) return QUANTILES.map(() => column[rows[0]]);
-  const [low, high] = SAMPLED_SHARES.map((share) => Math.floor(select(sample, share * SAMPLES)));
-  const scale = Math.min(1, (BUCKETS - 3) / (high - low));
-  const { min, max, isWhole, counts } = count(column, rows, low, scale);
-
-  const places = QUANTILES.slice(1, -1).map((share) => {
+  ).sort();
+  const histogram = new Histogram(column, rows, sample[OUTLIERS], sample[SAMPLES - 1 - OUTLIERS]);
+  const inner = QUANTILES.slice(1, -1).map((share) => {
     let rank = Math.floor(share * rows.length);
     let bucket = 0;
-    while (rank >= counts[bucket]) rank -= counts[bucket++];
-    return { rank, bucket };
+    while (rank >= histogram.counts[bucket]) rank -= histogram.counts[bucket++];
+    return histogram.valueAt(bucket, rank);
   });
-  const holdOneValue = isWhole && scale === 1 && places.every(({ bucket }) => bucket > 0 && bucket < BUCKETS - 1);
-  if (holdOneValue) return [min, ...places.map(({ bucket }) => low + bucket - 1), max];
-  const members = Array.from(counts, (_, at): number[] | null =>
-    places.some(({ bucket }) => bucket === at) ? [] : null,
-  );
-  collect(column, rows, low, scale, members);
-  return [min, ...places.map(({ rank, bucket }) => select(new Float64Array(members[bucket] ?? []), rank)), max];
+  return [histogram.min, ...inner, histogram.max];
 }

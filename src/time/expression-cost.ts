@@ -77,6 +77,7 @@ export function expressionCosts(expressions: Expression[]): ExpressionCost[] {
   const computed = new Set<string>();
   const isNew = (part: Expression): boolean => computed.size < computed.add(toText(part)).size;
   return expressions.flatMap((expression) => {
+    if (expression.kind === 'column') return [];
     const parts = partsOf(expression).filter((part) => costlyKindOf(part) === null || isNew(part));
     const nsPerRow = parts.reduce((sum, part) => sum + nsPerCall(part), 0);
     return nsPerRow > 0 ? [{ expression, nsPerRow, isCostly: parts.some(costlyKindOf) }] : [];

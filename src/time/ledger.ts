@@ -28,10 +28,25 @@ export interface Part {
 /** A smaller share of a stage is within the model's error, and goes to the larger ones. */
 const LEAST_SHARE = 0.01;
 
+// Costs and parts are written out field by field: V8 takes twenty times as long to spread one, and there are millions.
 function scaledTo(costs: Cost[], totalMs: number): Cost[] {
   const scale = totalMs / taskMsOf(costs);
-  return costs.map((cost) => ({ ...cost, taskMs: cost.taskMs * scale }));
+  return costs.map(({ operator, expression, activity, taskMs, measured }) => ({
+    operator,
+    expression,
+    activity,
+    taskMs: taskMs * scale,
+    measured,
+  }));
 }
+
+const ofWholeStage = (activity: StageActivity, taskMs: number): Cost => ({
+  operator: null,
+  expression: null,
+  activity,
+  taskMs,
+  measured: true,
+});
 
 function busyMsAfterLastLaunch({ attempt, durationsMs, lastLaunchMs }: StageRun, { launchMs }: TaskTable): number {
   const { taskRows } = attempt;
@@ -45,79 +60,88 @@ function busyMsAfterLastLaunch({ attempt, durationsMs, lastLaunchMs }: StageRun,
 
 /** The cores that the stage left idle, in task time, by the reason. */
 function idleCosts(stage: StageRun, idleMs: number, run: Run): Cost[] {
+  if (!(idleMs > 0)) return [];
   const slots = run.slotsOf(stage);
   const used = Math.min(slots, stage.attempt.numTasks);
   // Until the last task is launched there is work for every core, so an idle one is waiting for the scheduler.
   const { lastLaunchMs } = stage;
   const tailBusyMs = stage.fromTasks(busyMsAfterLastLaunch);
   const tailIdleMs = Math.max(0, used * (stage.endMs - lastLaunchMs) - tailBusyMs);
-  const weights: [StageActivity, number][] = [
-    ['too-few-tasks', (slots - used) * stage.wallMs],
-    ['straggler', tailIdleMs],
-    ['scheduling', Math.max(0, used * stage.wallMs - stage.taskTimeMs - tailIdleMs)],
-  ];
-  const costs = weights.flatMap(([activity, taskMs]) =>
-    taskMs > 0 ? [{ operator: null, expression: null, activity, taskMs, measured: true }] : [],
-  );
-  return idleMs > 0
-    ? scaledTo(
-        costs.length > 0
-          ? costs
-          : [{ operator: null, expression: null, activity: 'scheduling', taskMs: 1, measured: true }],
-        idleMs,
-      )
-    : [];
+  const costs = [
+    ofWholeStage('too-few-tasks', (slots - used) * stage.wallMs),
+    ofWholeStage('straggler', tailIdleMs),
+    ofWholeStage('scheduling', used * stage.wallMs - stage.taskTimeMs - tailIdleMs),
+  ].filter(({ taskMs }) => taskMs > 0);
+  return scaledTo(costs.length > 0 ? costs : [ofWholeStage('scheduling', 1)], idleMs);
 }
 
 /** One cost for each operator, expression and activity. */
-function merged(costs: Cost[]): Cost[] {
-  const byOwner = new Map<unknown, Cost[]>();
-  for (const cost of costs) {
-    const owned = byOwner.get(cost.expression ?? cost.operator) ?? [];
-    byOwner.set(cost.expression ?? cost.operator, owned);
-    const same = owned.find(({ activity }) => activity === cost.activity);
-    if (same) Object.assign(same, { taskMs: same.taskMs + cost.taskMs, measured: same.measured && cost.measured });
-    else owned.push({ ...cost });
+class Merged {
+  /** Those of one operator or expression stay together. */
+  readonly groups: Cost[][] = [];
+  /** By operator first, since equal operators share their expressions. */
+  private readonly byOwner = new Map<Operator | null, Map<Expression | null, Cost[]>>();
+
+  add({ operator, expression }: Cost, activity: StageActivity, taskMs: number, measured: boolean): void {
+    const ofOperator = this.byOwner.get(operator) ?? new Map<Expression | null, Cost[]>();
+    let group = ofOperator.get(expression);
+    if (!group) {
+      this.groups.push((group = []));
+      this.byOwner.set(operator, ofOperator.set(expression, group));
+    }
+    const same = group.find((cost) => cost.activity === activity);
+    if (same) {
+      same.taskMs += taskMs;
+      same.measured &&= measured;
+    } else group.push({ operator, expression, activity, taskMs, measured });
   }
-  return [...byOwner.values()].flat();
 }
 
 function stageCosts(stage: StageRun, idleMs: number, run: Run): Cost[] {
-  const costs = [...costOfStage(stage, run).costs, ...idleCosts(stage, idleMs, run)];
+  const costs = costOfStage(stage, run).costs.concat(idleCosts(stage, idleMs, run));
   const ofOperators = costs.filter(({ operator }) => operator !== null);
-  const leastMs = LEAST_SHARE * taskMsOf(ofOperators);
-  const large = ofOperators.filter(({ taskMs }) => taskMs >= leastMs);
-  const bearers = large.length > 0 ? scaledTo(large, taskMsOf(ofOperators)) : ofOperators;
-  const ofStage = costs.flatMap((cost) => {
-    if (cost.operator !== null) return [];
-    if (bearers.length === 0 || !BORNE_BY_OPERATORS.includes(cost.activity)) return [cost];
-    const measured = cost.measured && bearers.length === 1;
-    return scaledTo(bearers, cost.taskMs).map((share) => ({ ...share, activity: cost.activity, measured }));
-  });
-  return merged([...bearers, ...ofStage]);
+  const operatorsMs = taskMsOf(ofOperators);
+  const large = ofOperators.filter(({ taskMs }) => taskMs >= LEAST_SHARE * operatorsMs);
+  const bearers = large.length > 0 ? scaledTo(large, operatorsMs) : ofOperators;
+  const merged = new Merged();
+  for (const cost of bearers) merged.add(cost, cost.activity, cost.taskMs, cost.measured);
+  for (const cost of costs) {
+    const { operator, activity, taskMs, measured } = cost;
+    if (operator !== null) continue;
+    if (bearers.length === 0 || !BORNE_BY_OPERATORS.includes(activity)) merged.add(cost, activity, taskMs, measured);
+    else {
+      const scale = taskMs / taskMsOf(bearers);
+      for (const bearer of bearers)
+        merged.add(bearer, activity, bearer.taskMs * scale, measured && bearers.length === 1);
+    }
+  }
+  return merged.groups.flat();
 }
 
 /** They add up to the stage's share of the run. Each core's moment is an equal part of the wall clock's. */
 export function partsOfStage(stage: StageRun, run: Run): Part[] {
   const { wallMs, coreMs } = run.shared(timelineOf).shares.get(stage) ?? { wallMs: 0, coreMs: 0 };
   const idleMs = coreMs / Math.max(1, stage.attempt.taskCpus) - stage.taskTimeMs;
-  const costs = stageCosts(stage, idleMs, run);
-  const place = { query: stage.query, stage, gap: null };
-  if (costs.length === 0)
-    return [{ ...place, activity: 'scheduling', wallMs, coreMs, measured: true, operator: null, expression: null }];
+  const found = stageCosts(stage, idleMs, run);
+  const costs = found.length > 0 ? found : [ofWholeStage('scheduling', 1)];
   const totalMs = taskMsOf(costs);
-  return costs.map(({ taskMs, ...cost }) => ({
-    ...cost,
-    ...place,
+  return costs.map(({ activity, taskMs, measured, operator, expression }) => ({
+    activity,
     wallMs: (wallMs * taskMs) / totalMs,
     coreMs: (coreMs * taskMs) / totalMs,
+    measured,
+    query: stage.query,
+    stage,
+    gap: null,
+    operator,
+    expression,
   }));
 }
 
 export function partOfGap(gap: Gap, run: Run): Part {
   const { activity, query, startMs, endMs } = gap;
-  const times = { wallMs: endMs - startMs, coreMs: run.cores.coreMsDuring(gap) };
-  return { activity, ...times, measured: true, query, stage: null, gap, operator: null, expression: null };
+  const [wallMs, coreMs] = [endMs - startMs, run.cores.coreMsDuring(gap)];
+  return { activity, wallMs, coreMs, measured: true, query, stage: null, gap, operator: null, expression: null };
 }
 
 export function ledgerOf(run: Run): Part[] {

@@ -48,8 +48,8 @@ interface Flow {
   inputRows: number[];
   rowsIn: number;
   rowsOut: number;
-  /** Rows out times columns. */
-  valuesOut: number;
+  /** Rows out times columns. Few operators need it, and it takes parsing those below. */
+  valuesOut: () => number;
 }
 
 function flowOf(stage: StageRun, plan: Plan, operator: Operator): Flow {
@@ -60,7 +60,7 @@ function flowOf(stage: StageRun, plan: Plan, operator: Operator): Flow {
   const inputRows = inputsOf(plan, operator).map(rowsOf);
   const rowsIn = inputRows.reduce((sum, rows) => sum + rows, 0);
   const rowsOut = Math.min(mostRows, rowsOf(operator));
-  return { inputRows, rowsIn, rowsOut, valuesOut: rowsOut * widthOf(plan, operator) };
+  return { inputRows, rowsIn, rowsOut, valuesOut: () => rowsOut * widthOf(plan, operator) };
 }
 
 interface Own {
@@ -72,7 +72,7 @@ interface Own {
 }
 
 function joinCost(join: NodeOf<'join'>, { inputRows: [left = 0, right = 0], rowsIn, rowsOut, valuesOut }: Flow): Own {
-  const outputNs = valuesOut * WEIGHTS.projectNsPerValue;
+  const outputNs = valuesOut() * WEIGHTS.projectNsPerValue;
   const expressions = termsOf(join.condition);
   if (join.strategy === 'nested-loop' || join.strategy === 'cartesian') {
     const pairs = left * right;
@@ -107,13 +107,12 @@ function scanCost(scan: NodeOf<'scan'>, operator: Operator, stage: StageRun, { r
   if (scan.source === 'range' || scan.source === 'local') return { ms: (rowsOut * WEIGHTS.rangeNsPerRow) / 1e6 };
   const { inputBytes, inputRecords } = stage.attempt.totals;
   const bytes = inputBytes * Math.min(1, rowsOut / Math.max(1, inputRecords));
-  const ms = scanMs(scan.format, valuesOut, bytes, measure(operator, 'filesRead') ?? 0);
+  const ms = scanMs(scan.format, valuesOut(), bytes, measure(operator, 'filesRead') ?? 0);
   return { ms, isOpenEnded: scan.source !== 'files' };
 }
 
-function ownCost(stage: StageRun, plan: Plan, operator: Operator): Own {
+function ownCost(stage: StageRun, plan: Plan, operator: Operator, flow: Flow): Own {
   const node = nodeOf(operator);
-  const flow = flowOf(stage, plan, operator);
   const { rowsIn, rowsOut, valuesOut } = flow;
   const { totals, numTasks } = stage.attempt;
   switch (node.kind) {
@@ -122,7 +121,7 @@ function ownCost(stage: StageRun, plan: Plan, operator: Operator): Own {
     case 'write': {
       const files = measure(operator, 'filesWritten') ?? numTasks;
       return {
-        ms: writeMs(node.format, valuesOut, totals.outputBytes, files),
+        ms: writeMs(node.format, valuesOut(), totals.outputBytes, files),
         isOpenEnded: node.path === null,
       };
     }
@@ -156,7 +155,7 @@ function ownCost(stage: StageRun, plan: Plan, operator: Operator): Own {
     case 'generate':
       return { ms: (rowsOut * WEIGHTS.generateNsPerOutputRow) / 1e6, expressions: [node.generator] };
     case 'expand':
-      return { ms: (valuesOut * WEIGHTS.projectNsPerValue) / 1e6 };
+      return { ms: (valuesOut() * WEIGHTS.projectNsPerValue) / 1e6 };
     case 'python': {
       const rowNs = node.usesArrow ? WEIGHTS.arrowUdfNsPerRow : WEIGHTS.pythonUdfNsPerRow;
       return { ms: (rowsIn * (node.style === 'row' ? rowNs : WEIGHTS.pandasUdfNsPerRow)) / 1e6 };
@@ -164,7 +163,7 @@ function ownCost(stage: StageRun, plan: Plan, operator: Operator): Own {
     case 'cache': {
       const fills = inputsOf(plan, operator).some(({ stageIds }) => stageIds.includes(stage.id));
       const valueNs = WEIGHTS.cachedScanNsPerValue + (fills ? WEIGHTS.cacheFillNsPerValue : 0);
-      return { ms: (valuesOut * valueNs) / 1e6 };
+      return { ms: (valuesOut() * valueNs) / 1e6 };
     }
     case 'state':
     case 'other':
@@ -176,8 +175,13 @@ function ownCost(stage: StageRun, plan: Plan, operator: Operator): Own {
 }
 
 export function modelOperator(stage: StageRun, plan: Plan, operator: Operator): Modelled[] {
-  const { ms, isOpenEnded = false, expressions = [], evaluations } = ownCost(stage, plan, operator);
-  const rows = expressions.length === 0 ? 0 : (evaluations ?? flowOf(stage, plan, operator).rowsIn);
+  const flow = flowOf(stage, plan, operator);
+  const {
+    ms,
+    isOpenEnded = false,
+    expressions = [],
+    evaluations: rows = flow.rowsIn,
+  } = ownCost(stage, plan, operator, flow);
   const ofExpressions = expressionCosts(expressions).map(({ expression, nsPerRow, isCostly }) => ({
     operator,
     expression,
@@ -188,7 +192,7 @@ export function modelOperator(stage: StageRun, plan: Plan, operator: Operator): 
 }
 
 /** The untimed work of a stage. Some engines write through an operator that the plan does not show as a write. */
-export function modelStage(stage: StageRun, untimed: Operator[]): Modelled[] {
+export function modelStage(stage: StageRun, untimed: readonly Operator[]): Modelled[] {
   const plan = stage.query?.plan;
   if (!plan) return [];
   const pieces = untimed.flatMap((operator) => modelOperator(stage, plan, operator));

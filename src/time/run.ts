@@ -2,6 +2,7 @@ import type { Application } from '../model/application';
 import type { Operator, Query } from '../model/query';
 import { remembering } from '../model/remembering';
 import type { StageAttempt } from '../model/stage';
+import { kindSetOf, type Kind } from '../plan';
 import { CoreTimeline } from './core-timeline';
 import { coveredMs } from './intervals';
 import { StageRun } from './stage-run';
@@ -60,6 +61,11 @@ export class Run {
     return operator.stageIds.flatMap((id) => this.attemptsById.get(id) ?? []);
   }
 
+  stagesWith(...kinds: Kind[]): StageRun[] {
+    const set = kindSetOf(kinds);
+    return this.stages.filter((stage) => stage.hasAny(set));
+  }
+
   /** Spark lists a table with many folders in a job of its own. */
   isListing({ attempt }: StageRun): boolean {
     return this.listingJobIds.has(attempt.jobIds[0]);
@@ -96,8 +102,10 @@ function operatorFinder(): (query: Query, stageId: number) => Operator[] {
     }
     return index;
   });
-  return (query, stageId) =>
-    query.plan.operators.length > MOST_SEARCHED_OPERATORS
-      ? (indexOf(query).get(stageId) ?? [])
-      : query.plan.operators.filter(({ stageIds }) => stageIds.includes(stageId));
+  return (query, stageId) => {
+    const { operators } = query.plan;
+    if (operators.length > MOST_SEARCHED_OPERATORS) return indexOf(query).get(stageId) ?? [];
+    const own = operators.filter(({ stageIds }) => stageIds.includes(stageId));
+    return own.length === operators.length ? operators : own;
+  };
 }

@@ -89,7 +89,7 @@ class Splitter {
     activity: StageActivity,
     taskMs: number,
     measured: boolean,
-    operators: Operator[],
+    operators: readonly Operator[],
     weightOf: (operator: Operator) => number | null,
   ): void {
     const weights = operators.map((operator) => weightOf(operator) ?? 0);

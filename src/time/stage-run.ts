@@ -3,7 +3,7 @@ import type { Operator, Query } from '../model/query';
 import { remembering } from '../model/remembering';
 import type { StageAttempt } from '../model/stage';
 import { taskDurationMs, type TaskMetric, type TaskTable } from '../model/tasks';
-import { isKind, operatorKey, type Kind } from '../plan';
+import { kindOf, kindSetOf, operatorKey, type Kind, type KindSet } from '../plan';
 import type { Interval } from './intervals';
 import { medianOf, successfulRows } from './quantiles';
 
@@ -53,13 +53,14 @@ interface Extent {
 
 function extentOf(stage: StageRun, tasks: TaskTable): Extent {
   const { taskRows } = stage.attempt;
+  const durationsMs = taskRows.length > 0 ? stage.durationsMs : [];
   let firstLaunchMs = Infinity;
   let lastLaunchMs = 0;
   let lastFinishMs = 0;
   let taskTimeMs = 0;
   for (let position = 0; position < taskRows.length; position++) {
     const launchMs = tasks.launchMs[taskRows[position]];
-    const durationMs = stage.durationOf(taskRows[position]);
+    const durationMs = durationsMs[position];
     taskTimeMs += durationMs;
     if (launchMs < firstLaunchMs) firstLaunchMs = launchMs;
     if (launchMs > lastLaunchMs) lastLaunchMs = launchMs;
@@ -68,12 +69,15 @@ function extentOf(stage: StageRun, tasks: TaskTable): Extent {
   return { firstLaunchMs, lastLaunchMs, lastFinishMs, taskTimeMs };
 }
 
-function durationsOf(stage: StageRun): Float64Array {
+/** `durationOf` for each row, written out since it runs for every task of the run. */
+function durationsOf(stage: StageRun, { launchMs, finishMs }: TaskTable): Float64Array {
   const { taskRows, numTasks } = stage.attempt;
   // A server's stage whose tasks were not fetched has only its totals.
   if (taskRows.length === 0) return new Float64Array(numTasks).fill(stage.taskTimeMs / numTasks);
   const durationsMs = new Float64Array(taskRows.length);
-  for (let task = 0; task < taskRows.length; task++) durationsMs[task] = stage.durationOf(taskRows[task]);
+  const { cutOffMs } = stage;
+  for (let task = 0; task < taskRows.length; task++)
+    durationsMs[task] = Math.max(0, (finishMs[taskRows[task]] || cutOffMs) - launchMs[taskRows[task]]);
   return durationsMs;
 }
 
@@ -81,6 +85,7 @@ const rowsOf = (stage: StageRun, tasks: TaskTable): number[] => successfulRows(t
 
 /** For fewer tasks, going over them again is cheaper than keeping the result. */
 const LEAST_TASKS_KEPT = 10_000;
+const LEAST_SPREAD_KEPT = 16;
 const resultsOf = remembering<StageAttempt, Map<unknown, unknown>>(() => new Map());
 
 /** A stage attempt that ran tasks, with the statistics that rules share. Its interval leaves out time spent queueing. */
@@ -92,6 +97,7 @@ export class StageRun implements Interval {
   readonly lastLaunchMs: number;
   /** Launch to finish, summed over every task attempt. */
   readonly taskTimeMs: number;
+  private readonly kinds: KindSet;
   private spreads: Map<TaskMetric, Spread> | undefined;
   private cachedDurationsMs: Float64Array | undefined;
   private cachedRows: number[] | undefined;
@@ -103,10 +109,11 @@ export class StageRun implements Interval {
     readonly attempt: StageAttempt,
     readonly query: Query | null,
     /** The operators of `query` that ran in it, parents first. Exchanges that it reads or writes are included. */
-    readonly operators: Operator[],
+    readonly operators: readonly Operator[],
   ) {
     const { firstLaunchMs, lastLaunchMs, lastFinishMs, taskTimeMs } = this.fromTasks(extentOf);
     this.taskTimeMs = attempt.taskRows.length > 0 ? taskTimeMs : attempt.totals.runTimeMs;
+    this.kinds = kindSetOf(operators.map(kindOf));
     this.id = attempt.stageId;
     this.startMs = attempt.firstTaskLaunchedMs ?? (attempt.taskRows.length > 0 ? firstLaunchMs : app.startMs);
     this.endMs = Math.max(this.startMs, attempt.completedMs ?? (lastFinishMs || app.endMs));
@@ -159,18 +166,20 @@ export class StageRun implements Interval {
     );
   }
 
-  /** Launch to finish. A task whose end was never logged stops with its stage. */
+  /** When a task whose end was never logged stops: with its stage. */
+  get cutOffMs(): number {
+    return this.attempt.completedMs ?? this.app.endMs;
+  }
+
+  /** Launch to finish. */
   durationOf(row: number): number {
-    return taskDurationMs(this.app.tasks, row, this.attempt.completedMs ?? this.app.endMs);
+    return taskDurationMs(this.app.tasks, row, this.cutOffMs);
   }
 
   spread(metric: TaskMetric): Spread {
-    let spread = (this.spreads ??= new Map<TaskMetric, Spread>()).get(metric);
-    if (!spread) {
-      const column = this.app.tasks[metric];
-      spread = this.spreadOf((row) => column[row]);
-      this.spreads.set(metric, spread);
-    }
+    const column = this.app.tasks[metric];
+    const spread = this.spreads?.get(metric) ?? this.spreadOf((row) => column[row]);
+    if (this.rows.length >= LEAST_SPREAD_KEPT) (this.spreads ??= new Map<TaskMetric, Spread>()).set(metric, spread);
     return spread;
   }
 
@@ -179,8 +188,16 @@ export class StageRun implements Interval {
     return new Spread(this.rows, valueOf);
   }
 
+  hasAny(kinds: KindSet): boolean {
+    return (this.kinds & kinds) !== 0;
+  }
+
+  operatorsOf(...kinds: Kind[]): Operator[] {
+    return this.hasAny(kindSetOf(kinds)) ? this.operators.filter((operator) => kinds.includes(kindOf(operator))) : [];
+  }
+
   /** The first of its operators of one of these kinds. */
   operatorOf(...kinds: Kind[]): Operator | undefined {
-    return this.operators.find((operator) => isKind(operator, ...kinds));
+    return this.operatorsOf(...kinds).at(0);
   }
 }

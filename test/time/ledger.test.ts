@@ -123,6 +123,28 @@ describe('the ledger', () => {
     assert.deepEqual(secondsBy(parts), { executors: 30, compute: 1, idle: 60 });
   });
 
+  it('keeps apart two equal operators of one stage, which share their expressions', () => {
+    const metadata = {};
+    const branch = (rows) =>
+      operator(
+        'Project [md5(url#1) AS hash#2]',
+        { metadata },
+        operator('Range (0, 9)', { metrics: { 'number of output rows': rows } }),
+      );
+    const parts = partsOf({
+      stages: [{ tasks: tasks(2, { durationMs: 100_000, runTimeMs: 100_000, cpuTimeNs: 1e11 }) }],
+      queries: [{ plan: operator('Union', {}, branch(3e6), branch(1e6)) }],
+    }).filter(({ expression }) => expression);
+    assert.equal(parts[0].expression, parts[1].expression);
+    assert.deepEqual(
+      parts.map((part) => [part.operator.id, Math.round(part.wallMs / parts[1].wallMs)]),
+      [
+        [1, 3],
+        [3, 1],
+      ],
+    );
+  });
+
   it('gives idle cores their reason', () => {
     const alone = partsOf({ stages: [{ tasks: tasks(1, { durationMs: 8000 }) }], executors: [{ cores: 4 }] });
     assert.deepEqual(secondsBy(alone), { compute: 2, 'too-few-tasks': 6 });

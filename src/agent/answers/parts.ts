@@ -20,7 +20,7 @@ export function placeText(folder: string | undefined, source: SourceLocation): s
   return placeOf(placeIn(folder, source).file, source) + (source.confidence === 'guessed' ? ' (a guess)' : '');
 }
 
-export function someStages(ids: number[]): { stageIds: number[]; stageCount?: number } {
+export function someStages(ids: readonly number[]): { stageIds: number[]; stageCount?: number } {
   return { stageIds: ids.slice(0, MOST.stageIds), stageCount: ids.length > MOST.stageIds ? ids.length : undefined };
 }
 

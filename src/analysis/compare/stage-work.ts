@@ -35,7 +35,7 @@ function hashOf(text: string): number {
   return hash;
 }
 
-function planOf(operators: Operator[]): number {
+function planOf(operators: readonly Operator[]): number {
   // A scan's and a write's text holds paths, which may be new in each run. Their rows and bytes tell what changed.
   const texts = operators.map((operator) =>
     isKind(operator, 'scan', 'write')

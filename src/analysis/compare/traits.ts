@@ -32,7 +32,7 @@ function setOf(values: string[]): string[] {
 }
 
 /** `fedBy` is what the stages before it read, which tells apart two stages that both only aggregate. */
-export function traitsOfOperators(operators: Operator[], fedBy: string[] = []): Traits {
+export function traitsOfOperators(operators: readonly Operator[], fedBy: string[] = []): Traits {
   const data: string[] = [];
   const steps: string[] = [];
   const shape = fedBy.map((source) => `after ${source}`);

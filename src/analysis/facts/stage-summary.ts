@@ -2,7 +2,7 @@ import type { Application } from '../../model/application';
 import type { StageAttempt } from '../../model/stage';
 import { schedulerDelayMs, type TaskMetric, type TaskTable } from '../../model/tasks';
 import { quartilesOf } from '../../time/column-quartiles';
-import { successfulRows } from '../../time/quantiles';
+import { quartiles, successfulRows } from '../../time/quantiles';
 
 export type MetricUnit = 'ms' | 'bytes' | 'count';
 
@@ -73,16 +73,17 @@ export function metricReader(app: Application, { id }: SummaryMetric): ((row: nu
   return recorded.taskShuffleWriteTime ? (row) => column[row] / 1e6 : null;
 }
 
-/** A column in which only `rows` are filled. */
-function schedulerDelaysMs(tasks: TaskTable, rows: number[]): Float64Array {
+/** No column holds these. One is made only for a stage that would fill much of it. */
+function schedulerDelayQuartiles(tasks: TaskTable, rows: number[]): number[] {
+  if (rows.length < tasks.count / 16) return quartiles(rows, (row) => schedulerDelayMs(tasks, row));
   const column = new Float64Array(tasks.count);
   for (let position = 0; position < rows.length; position++)
     column[rows[position]] = schedulerDelayMs(tasks, rows[position]);
-  return column;
+  return quartilesOf(column, rows);
 }
 
 function metricQuartiles({ tasks }: Application, { id }: SummaryMetric, rows: number[]): number[] {
-  if (id === 'schedulerDelayMs') return quartilesOf(schedulerDelaysMs(tasks, rows), rows);
+  if (id === 'schedulerDelayMs') return schedulerDelayQuartiles(tasks, rows);
   const values = quartilesOf(tasks[id], rows);
   return id === 'shuffleWriteTimeNs' ? values.map((ns) => ns / 1e6) : values;
 }

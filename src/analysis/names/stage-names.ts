@@ -25,7 +25,7 @@ interface Index {
 const indexes = new WeakMap<Application, Index>();
 
 /** An exchange lists the stages on both of its sides, and names only the one that feeds it. */
-function stagesNamedBy(plan: Plan, operator: Operator): number[] {
+function stagesNamedBy(plan: Plan, operator: Operator): readonly number[] {
   if (!isKind(operator, 'exchange', 'broadcast')) return operator.stageIds;
   const feeding = operator.childIds.flatMap((id) => plan.operators[id].stageIds);
   return feeding.length > 0 ? [feeding.reduce((a, b) => Math.max(a, b))] : operator.stageIds.slice(0, 1);

@@ -85,6 +85,6 @@ export function operatorIdentity(operator: Operator): string {
 
 /** Equal for operators that apply the same functions to the same columns, whatever their literals. */
 export function operatorShape({ name, description }: Operator): string {
-  const words = description.slice(0, KEY_LENGTH).match(/\w+[#(]?/g) ?? [];
-  return name + words.filter((word) => word.endsWith('#') || word.endsWith('(')).join('');
+  const words = description.slice(0, KEY_LENGTH).match(/\b\w+[#(]/g) ?? [];
+  return name + words.join('');
 }

@@ -253,11 +253,20 @@ function readNode(operator: Operator): Nodes.PlanNode {
 }
 
 const nodes = new WeakMap<Operator, Nodes.PlanNode>();
+/** A log's equal operators hold the same `metadata` object. This finds the first of them that was asked for. */
+const firstHolders = new WeakMap<Operator['metadata'], Operator>();
 
-/** Parses the operator the first time that it is asked for, and never throws. */
+function firstEqualTo(operator: Operator): Operator {
+  const first = firstHolders.get(operator.metadata);
+  if (!first) firstHolders.set(operator.metadata, operator);
+  return first?.name === operator.name && first.description === operator.description ? first : operator;
+}
+
+/** Parses the operator the first time that it or an equal one is asked for, and never throws. */
 export function nodeOf(operator: Operator): Nodes.PlanNode {
-  let node = nodes.get(operator);
-  if (!node) nodes.set(operator, (node = readNode(operator)));
+  const first = firstEqualTo(operator);
+  let node = nodes.get(first);
+  if (!node) nodes.set(first, (node = readNode(first)));
   return node;
 }
 

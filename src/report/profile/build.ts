@@ -20,10 +20,10 @@ function partsOf(part: FoldedPart, names: Names, place: Placing): ProfilePart[] 
   return place(part).map(({ share, expression: placed, source }) => {
     const expression = part.query && part.operator && placed && names.expression(part.query, part.operator, placed);
     const label = expression ?? operator?.title ?? stage?.title ?? ACTIVITIES[activity].label;
-    const times = { wallMs: share * part.wallMs, coreMs: share * part.coreMs };
     return {
       activity,
-      ...times,
+      wallMs: share * part.wallMs,
+      coreMs: share * part.coreMs,
       measured: measured && share === 1,
       label,
       query,

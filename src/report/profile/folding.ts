@@ -103,22 +103,36 @@ class Folder {
   }
 
   add(part: Part, firstStage: StageRun | null): void {
-    const { query, stage, gap, operator, expression } = part;
+    const { activity, wallMs, coreMs, measured, query, stage, gap, operator, expression } = part;
     const first = query && this.firstOf(query);
     const within = gap && !query ? [gap.job, gap.before, gap.after].map((job) => this.keyOfJob(job)).join() : '';
     const index = operator && expression ? this.expressionsIn(operator).indexOf(expression) : '';
-    const key = `${part.activity} ${first?.id} ${firstStage?.id} ${operator?.id} ${index} ${within}`;
+    const key = `${activity} ${first?.id} ${firstStage?.id} ${operator?.id} ${index} ${within}`;
     const known = this.parts.get(key);
     if (!known) {
       const repeats = first && { first, count: this.repeats.queries.get(first)?.length ?? 1 };
-      this.parts.set(key, { ...part, repeats, firstStage, stageIds: stage ? [stage.id] : [] });
+      const stageIds = stage ? [stage.id] : [];
+      this.parts.set(key, {
+        activity,
+        wallMs,
+        coreMs,
+        measured,
+        query,
+        stage,
+        gap,
+        operator,
+        expression,
+        repeats,
+        firstStage,
+        stageIds,
+      });
       return;
     }
     // The longest of the gaps says most about the code in them.
-    if (gap && known.gap && part.wallMs > known.gap.endMs - known.gap.startMs) known.gap = gap;
-    known.wallMs += part.wallMs;
-    known.coreMs += part.coreMs;
-    known.measured &&= part.measured;
+    if (gap && known.gap && wallMs > known.gap.endMs - known.gap.startMs) known.gap = gap;
+    known.wallMs += wallMs;
+    known.coreMs += coreMs;
+    known.measured &&= measured;
     if (stage && known.stageIds.at(-1) !== stage.id) known.stageIds.push(stage.id);
   }
 

@@ -30,7 +30,10 @@ export function totalsBy<Key, Item extends Times>(
     const key = keyOf(item);
     if (key !== null && !groups.get(key)?.push(item)) groups.set(key, [item]);
   }
-  return [...groups].map(([key, members]) => ({ key, items: members, ...timesOf(members) })).sort(costliestFirst);
+  return Array.from(groups, ([key, members]) => {
+    const { wallMs, coreMs } = timesOf(members);
+    return { key, items: members, wallMs, coreMs };
+  }).sort(costliestFirst);
 }
 
 /** `parts` are costliest first. */

@@ -30,7 +30,7 @@ export function executorRoute(executorId: string): Route {
 /** Without `attemptIds`, a link leads to the stage's last attempt. */
 export function stageLinks(
   app: Application,
-  stageIds: number[],
+  stageIds: readonly number[],
   noun: string = 'Stage',
   attemptIds: number[] = [],
 ): Link[] {

@@ -24,22 +24,29 @@ function pricesOf(stage: StageRun, changes: StageChange[], run: Run): { removedM
   };
 }
 
+function scaled(durationsMs: Readonly<Float64Array>, scale: number): Float64Array {
+  const result = new Float64Array(durationsMs.length);
+  for (let task = 0; task < result.length; task++) result[task] = Math.max(0, durationsMs[task] * scale);
+  return result;
+}
+
+/** Where several changes save time in one task, the largest counts. */
+function shorten(durationsMs: Float64Array, taskRows: number[], savers: ((row: number) => number)[]): void {
+  for (let task = 0; task < taskRows.length; task++) {
+    let savedMs = 0;
+    for (let saver = 0; saver < savers.length; saver++) savedMs = Math.max(savedMs, savers[saver](taskRows[task]));
+    durationsMs[task] = Math.max(0, durationsMs[task] - savedMs);
+  }
+}
+
 /** The stage's tasks, and then those of any stage that the changes put after it. */
 export function tasksAfter(stage: StageRun, changes: StageChange[], run: Run): TaskDurations[] {
   const { removedMs, slowness } = pricesOf(stage, changes, run);
   const addedMs = slowness * changes.reduce((sum, change) => sum + (change.addedMs ?? 0), 0);
   const scale = 1 + (addedMs - removedMs) / Math.max(1, stage.taskTimeMs);
   const savers = changes.flatMap(({ savedMsOf }) => savedMsOf ?? []);
-  const { taskRows } = stage.attempt;
-  const durationsMs = stage.durationsMs.slice();
-  const savedMs = new Float64Array(savers.length > 0 ? durationsMs.length : 0);
-  for (const savedMsOf of savers) {
-    for (let task = 0; task < taskRows.length; task++)
-      savedMs[task] = Math.max(savedMs[task], savedMsOf(taskRows[task]));
-  }
-  for (let task = 0; task < durationsMs.length; task++) {
-    durationsMs[task] = Math.max(0, durationsMs[task] * scale - (savers.length > 0 ? savedMs[task] : 0));
-  }
+  const durationsMs = scaled(stage.durationsMs, scale);
+  if (savers.length > 0) shorten(durationsMs, stage.attempt.taskRows, savers);
   const tasks = changes.find(({ cut }) => cut)?.cut?.(durationsMs) ?? durationsMs;
   const moved = changes.find((change) => change.moved)?.moved;
   if (!moved) return [tasks];

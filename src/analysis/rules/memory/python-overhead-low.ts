@@ -13,8 +13,8 @@ import type { StageRun } from '../../../time/stage-run';
 import { takesArrowBatches } from '../failures/memory-fixes';
 
 /** Row-at-a-time UDFs hold a hundred rows; the others hold whole batches or groups. */
-const holdsManyRows = ({ operators }: StageRun): boolean =>
-  operators.some((operator) => nodeAs(operator, 'python')?.usesArrow);
+const holdsManyRows = (stage: StageRun): boolean =>
+  stage.operatorsOf('python').some((operator) => nodeAs(operator, 'python')?.usesArrow);
 const NEARLY_FULL = 0.9;
 
 export const pythonOverheadLow = defineRule({

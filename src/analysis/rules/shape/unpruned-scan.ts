@@ -56,7 +56,7 @@ export const unprunedScan = defineRule({
   },
   detect: (context, { keptShare, minPartitions }) =>
     context.stages.flatMap((stage) =>
-      stage.operators.flatMap((scan) => {
+      stage.operatorsOf('scan').flatMap((scan) => {
         const plan = stage.query?.plan;
         const partitions = measure(scan, 'partitionsRead') ?? 0;
         if (!plan || partitions < Math.max(2, minPartitions) || nodeAs(scan, 'scan')?.partitionFilters?.length !== 0)

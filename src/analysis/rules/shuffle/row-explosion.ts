@@ -69,7 +69,7 @@ export const rowExplosion = defineRule({
     minRows: { default: 1_000_000, unit: 'count', description: 'The fewest rows put out.' },
   },
   detect: (context, { explodeRatio, joinRatio, minRows }) =>
-    context.stages.flatMap((stage) => {
+    context.stagesWith('join', 'generate').flatMap((stage) => {
       const plan = stage.query?.plan;
       if (!plan) return [];
       const [facts] = stage.operators

@@ -53,8 +53,9 @@ export const ineffectiveFilter = defineRule({
   advisory: true,
   detect(context, limits) {
     return operatorsOfKind(context, 'filter').flatMap(({ stage, query: { plan }, operator }) => {
-      const [input] = inputsOf(plan, operator);
       const kept = measure(operator, 'rows') ?? 0;
+      if (kept < limits.keptShare * limits.rows) return [];
+      const [input] = inputsOf(plan, operator);
       const rows = outputRows(plan, input) ?? 0;
       if (rows < limits.rows || kept < limits.keptShare * rows) return [];
       const written = userTermsOf(nodeAs(operator, 'filter')?.condition ?? null).filter(isWritten);

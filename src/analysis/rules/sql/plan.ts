@@ -9,7 +9,7 @@ export function operatorsOfKind(
   ...kinds: Kind[]
 ): { stage: StageRun; query: Query; operator: Operator }[] {
   const found: ReturnType<typeof operatorsOfKind> = [];
-  for (const stage of context.stages) {
+  for (const stage of context.stagesWith(...kinds)) {
     const { query, operators } = stage;
     if (query)
       for (const operator of operators) if (kinds.includes(kindOf(operator))) found.push({ stage, query, operator });

@@ -2,7 +2,7 @@
 // Spark's "time to run Python workers" runs on while the JVM reads and computes their input.
 import type { Operator } from '../../../model/query';
 import type { TaskMetrics } from '../../../model/tasks';
-import { inputsOf, isKind, measure, nodeAs, outputRows } from '../../../plan';
+import { inputsOf, measure, nodeAs, outputRows } from '../../../plan';
 import type { RunContext } from '../../run-context';
 import type { StageRun } from '../../../time/stage-run';
 
@@ -29,7 +29,7 @@ export function waitShare({ attempt: { totals } }: StageRun): number {
 /** The Python operator that ran longest in a stage. */
 function mainPythonOperator(stage: StageRun): Operator | undefined {
   const pythonMs = (operator: Operator): number => measure(operator, 'pythonMs') ?? 0;
-  return stage.operators.filter((operator) => isKind(operator, 'python')).sort((a, b) => pythonMs(b) - pythonMs(a))[0];
+  return stage.operatorsOf('python').sort((a, b) => pythonMs(b) - pythonMs(a))[0];
 }
 
 /** Waiting for each millisecond of CPU time, in the run's stages without Python. Null when they are too short. */

@@ -85,7 +85,7 @@ export const pythonUdf = defineRule({
     },
   },
   detect(context, limits) {
-    return context.stages.flatMap((stage) => {
+    return context.stagesWith('python').flatMap((stage) => {
       const python = pythonTimeOf(stage, context);
       const { totals, numFailedTasks, numTasks } = stage.attempt;
       if (!python || numFailedTasks > MOST_FAILED_SHARE * numTasks) return [];
