@@ -7,10 +7,10 @@ import { startHistoryServer } from '../scripts/history-server.mjs';
 const cli = join(import.meta.dirname, '..', 'dist', 'cli.js');
 const peakReporter = join(import.meta.dirname, 'report-peak.cjs');
 
-/** The whole `stagelight analyze` process, from its start to its exit. */
-export function measureStagelight(node, log) {
+/** The whole process of a `stagelight` command, from its start to its exit. */
+export function measureStagelight(node, command, log) {
   const began = performance.now();
-  const { status, stderr, output } = spawnSync(node, ['--require', peakReporter, cli, 'analyze', log], {
+  const { status, stderr, output } = spawnSync(node, ['--require', peakReporter, cli, command, log], {
     encoding: 'utf8',
     maxBuffer: Infinity,
     // With this set, Node reads every certificate before it runs any program.
@@ -18,7 +18,7 @@ export function measureStagelight(node, log) {
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
   const seconds = (performance.now() - began) / 1000;
-  if (status !== 0) throw new Error(`stagelight analyze failed on ${log}: ${stderr}`);
+  if (status !== 0) throw new Error(`stagelight ${command} failed on ${log}: ${stderr}`);
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(output[3]);
   return { seconds, peakBytes: maxRSS * 1024, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 };
 }

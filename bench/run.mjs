@@ -1,4 +1,4 @@
-// Times `stagelight analyze` against the History Server. docs/performance.md describes the method.
+// Times Stagelight against the History Server. docs/performance.md describes the method.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -79,15 +79,16 @@ function storedBytes(log) {
   return sizes.reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
 }
 
+/** `profile` works out the findings, as `analyze` does, and then where the time went. */
 async function timeLog({ title, make, huge }) {
   const log = make();
   const serverRuns = [];
   const runsByNode = nodes.map(() => []);
-  // An untimed run brings the log into the file cache, for both sides.
-  measureStagelight(nodes[0].path, log);
+  // An untimed run brings the log into the file cache, for both sides, and saves each Node's bytecode.
+  for (const { path } of nodes) measureStagelight(path, 'profile', log);
   for (let repeat = 0; repeat < repeats; repeat++) {
     if (withServer && !huge) serverRuns.push(await measureHistoryServer(log));
-    nodes.forEach(({ path }, position) => runsByNode[position].push(measureStagelight(path, log)));
+    nodes.forEach(({ path }, position) => runsByNode[position].push(measureStagelight(path, 'profile', log)));
   }
   const label = `${title} (${megabytes(storedBytes(log))})`;
   const server = serverRuns.length > 0 ? medians(serverRuns) : null;
@@ -102,11 +103,15 @@ async function timeLog({ title, make, huge }) {
 
 function timeGrowth({ path, version }) {
   console.log(`\nMedians of ${repeats} on Node ${version}\n`);
-  printRow('Log', 'Time, CPU time, peak memory', 'Ten times as many');
-  printRow(...Array(3).fill('---'));
+  printRow('Log', 'Time, CPU time, peak memory', 'Ten times as many', 'With the profile too');
+  printRow(...Array(4).fill('---'));
   for (const { title, usual, tenfold } of GROWTH) {
-    const cells = [usual(), tenfold()].map((log) => {
-      const runs = Array.from({ length: repeats }, () => measureStagelight(path, log));
+    const cells = [
+      ['analyze', usual()],
+      ['analyze', tenfold()],
+      ['profile', tenfold()],
+    ].map(([command, log]) => {
+      const runs = Array.from({ length: repeats }, () => measureStagelight(path, command, log));
       const { seconds, cpuSeconds, peakBytes } = medians(runs);
       return `${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s, ${megabytes(peakBytes)}`;
     });
