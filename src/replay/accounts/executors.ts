@@ -53,11 +53,13 @@ export class Executors {
 
   /** An executor that only tasks mention has no `addedMs`. */
   mention(id: string, host: string): ExecutorState {
-    let state = this.byId.get(id);
-    if (!state) {
-      state = { index: this.byId.size, executor: blankExecutor(id, host, null), peaks: new Map() };
-      this.byId.set(id, state);
-    }
+    return this.byId.get(id) ?? this.add(id, host);
+  }
+
+  /** Apart from `mention`, which every task calls: V8 cannot optimise this once a total has outgrown a small integer. */
+  private add(id: string, host: string): ExecutorState {
+    const state = { index: this.byId.size, executor: blankExecutor(id, host, null), peaks: new Map<string, number>() };
+    this.byId.set(id, state);
     return state;
   }
 
