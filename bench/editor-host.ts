@@ -8,14 +8,15 @@ import { eventually } from '../test/editor/eventually';
 
 const command = vscode.commands.executeCommand;
 
-async function measure(name: string, work: () => PromiseLike<unknown>): Promise<void> {
+/** The host is watched for `settleMs` after the work, which is not counted in its time. */
+async function measure(name: string, settleMs: number, work: () => PromiseLike<unknown>): Promise<void> {
   const delays = monitorEventLoopDelay({ resolution: 1 });
   delays.enable();
   await sleep(10);
   const beganMs = performance.now();
   await work();
   const tookMs = performance.now() - beganMs;
-  await sleep(10);
+  await sleep(settleMs);
   delays.disable();
   console.log(`${name}: ${tookMs.toFixed(0)} ms; longest pause of the host ${(delays.max / 1e6).toFixed(0)} ms`);
 }
@@ -31,12 +32,11 @@ export async function run(): Promise<void> {
 
   // The editor's own extensions are still starting.
   await sleep(10_000);
-  await measure('Activating', () => vscode.extensions.getExtension('stagelight.stagelight').activate());
+  await measure('Activating', 10, () => vscode.extensions.getExtension('stagelight.stagelight').activate());
   await command('stagelight.applications.focus');
-  await measure('Opening a million tasks and showing the overview', async () => {
+  await measure('Opening a million tasks', 3000, async () => {
     await command('stagelight.openEventLog', log);
     while (!isLoaded()) await sleep(50);
-    await sleep(3000);
   });
 
   await command('stagelight.close');

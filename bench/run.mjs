@@ -22,12 +22,17 @@ const SCRIPTS = {
   get views() {
     return [bundled('bench/views.ts')];
   },
+  get worker() {
+    return [bundled('bench/worker.ts'), LOGS.plain.make(), LOGS.wider.make()];
+  },
   hints: ['--import', 'tsx', 'bench/hints.ts'],
   sql: ['--import', 'tsx', 'bench/sql.ts'],
   runs: ['bench/runs.mjs'],
   'driver-log': ['--import', 'tsx', 'bench/driver-log.ts'],
   editor: ['bench/editor.mjs'],
 };
+/** These time the editor's worker, so each Node runs them. */
+const ON_EACH_NODE = ['views', 'worker'];
 const ROWS = [...Object.keys(LOGS), 'growth', ...Object.keys(SCRIPTS)];
 
 const USAGE = `Usage: npm run bench -- [options] [LOG...]
@@ -66,6 +71,7 @@ const nodes = (values.node ?? [process.execPath, ...editorNodes()]).map((path) =
   path,
   version: execFileSync(path, ['--version'], { encoding: 'utf8' }).trim(),
 }));
+const thisNode = { path: process.execPath, version: process.version };
 const withServer = !values['no-server'] && isSparkInstalled();
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
@@ -135,10 +141,9 @@ for (const log of logs) {
 }
 if (rows.includes('growth')) nodes.forEach(timeGrowth);
 for (const row of rows.filter((name) => name in SCRIPTS)) {
-  console.log();
-  const { status } = spawnSync(process.execPath, SCRIPTS[row], {
-    cwd: join(import.meta.dirname, '..'),
-    stdio: 'inherit',
-  });
-  if (status !== 0) process.exitCode = 1;
+  for (const { path, version } of ON_EACH_NODE.includes(row) ? nodes : [thisNode]) {
+    console.log(`\n${row}, on Node ${version}`);
+    const { status } = spawnSync(path, SCRIPTS[row], { cwd: join(import.meta.dirname, '..'), stdio: 'inherit' });
+    if (status !== 0) process.exitCode = 1;
+  }
 }
