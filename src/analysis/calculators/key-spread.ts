@@ -7,7 +7,7 @@ export function keySpreadSnippet(columns: string[], frame: string = 'df'): strin
   return `from pyspark.sql import functions as F
 
 keys = ${keys}
-per_key = ${frame}.sample(0.01).groupBy(keys).agg(F.count(F.lit(1)).alias("key_rows"))
+per_key = ${frame}.sample(0.01, seed=1).groupBy(keys).agg(F.count(F.lit(1)).alias("key_rows"))
 per_key.orderBy(F.desc("key_rows")).show(10)
 per_key.agg(F.expr("max(key_rows) / percentile_approx(key_rows, 0.5)").alias("max_to_median")).show()`;
 }
