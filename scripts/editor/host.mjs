@@ -12,7 +12,8 @@ const TIMEOUT_MS = 20 * 60_000;
 const WORKBENCH_CHATTER = /builtin extensions|connection token|^Creating a socket|^\[(reconnection|Service Worker)/;
 
 async function runInCodeServer(launcher, workspace, paths) {
-  const server = await startCodeServer(launcher);
+  // As on the desktop. In a browser, unsaved text is saved after a second.
+  const server = await startCodeServer(launcher, { settings: { 'files.autoSave': 'off' } });
   const browser = await launchBrowser();
   try {
     const page = await browser.newPage();

@@ -182,11 +182,11 @@ export class ScriptLinks implements vscode.Disposable {
 
   /** A folder that is moved in is reported alone, without the scripts in it. */
   private created(uri: vscode.Uri, isCode: boolean): void {
-    for (const link of this.all) {
+    this.matchAgainWhere((link) => {
       const isLooking =
         link.status?.isSure === false && (isCode || (link.everUsed.size > 0 && link.status.files.length === 0));
-      if (isLooking || link.dependsOn(uri)) this.matchSoon(link, false);
-    }
+      return isLooking || link.dependsOn(uri);
+    });
   }
 
   private edited(event: vscode.TextDocumentChangeEvent): void {
@@ -198,7 +198,16 @@ export class ScriptLinks implements vscode.Disposable {
   }
 
   private fileChanged(uri: vscode.Uri): void {
-    for (const link of this.all) if (link.dependsOn(uri)) this.matchSoon(link, false);
+    this.matchAgainWhere((link) => link.dependsOn(uri));
+  }
+
+  /** A match that is under way may have read the old text, and only its end says which files matter. */
+  private matchAgainWhere(isAffected: (link: ScriptLink) => boolean): void {
+    for (const link of this.all) {
+      void link.settled().then(() => {
+        if (this.linkOf(link.application) === link && isAffected(link)) this.matchSoon(link, false);
+      });
+    }
   }
 
   private matchSoon(link: ScriptLink, search: boolean): void {

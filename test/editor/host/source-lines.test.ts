@@ -140,6 +140,19 @@ describe('findings on their lines', () => {
     assert.deepEqual(await run('vscode.executeCodeLensProvider', script), []);
   });
 
+  it('notices a script that is reverted while it is first being looked for', async () => {
+    const script = writeFile('job.py', scriptOf('order-export'));
+    // They make the search outlast the revert.
+    for (let copy = 0; copy < 16; copy++) writeFile(`${copy}/job.py`, scriptOf('site-reach').repeat(30));
+    await vscode.window.showTextDocument(script, { viewColumn: vscode.ViewColumn.Two });
+    await edit(script, new vscode.Range(15, 0, 16, 0), '');
+    await openLog('order-export');
+    await listedAt('shuffle-skew', 'log');
+    await vscode.window.showTextDocument(script, { viewColumn: vscode.ViewColumn.Two });
+    await run('workbench.action.files.revert');
+    await listedAt('shuffle-skew', script, 16);
+  });
+
   it('follows a script that is renamed or whose folder moves, and does not go to its sibling', async () => {
     const script = writeFile('visitor-journeys/job.py', scriptOf('visitor-journeys'));
     writeFile('visitor-journeys-v2/job.py', scriptOf('visitor-journeys-v2'));

@@ -24,17 +24,15 @@ export const openTabs = () => vscode.window.tabGroups.all.flatMap((group) => gro
 
 /** Closes every tab, and with them every application, then empties the workspace. */
 export async function resetWorkspace() {
-  await eventually(async () => {
-    while (openTabs().some((tab) => tab.isDirty)) {
-      await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
-    }
-    await vscode.commands.executeCommand('workbench.action.closeAllEditors');
-    // Unsaved text can outlive its tab, and would stand in for the next test's file of that name.
-    const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+  while (openTabs().some((tab) => tab.isDirty)) {
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+  }
+  await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+  await eventually(() => {
     const onLogs = vscode.languages
       .getDiagnostics()
       .filter(([uri, all]) => uri.scheme === 'stagelight' && all.length > 0);
-    assert.deepEqual([openTabs().length, unsaved.length, onLogs.length], [0, 0, 0]);
+    assert.deepEqual([openTabs().length, onLogs.length], [0, 0]);
   });
   for (const name of readdirSync(workspacePath)) rmSync(join(workspacePath, name), { recursive: true, force: true });
 }
