@@ -122,7 +122,7 @@ function timersOf(stage: StageRun): Timer[] {
 }
 
 function addClocks(splitter: Splitter, stage: StageRun, clocks: Clocks): void {
-  const exchanges = stage.operators.filter((operator) => isKind(operator, 'exchange'));
+  const exchanges = stage.operatorsOf('exchange');
   const written = exchanges.find((exchange) => isWrittenBy(stage, exchange));
   const read = exchanges.filter((exchange) => exchange !== written);
   splitter.add('retries', clocks.wastedMs, true);
@@ -148,7 +148,7 @@ function addTimers(splitter: Splitter, stage: StageRun, timers: Timer[], clocks:
 /** Time off the CPU goes to Python, or else to reading and writing as far as they can explain it. */
 function addWaiting(splitter: Splitter, stage: StageRun, untimed: Operator[], waitMs: number, run: Run): void {
   if (stage.runsPython) {
-    const python = stage.operators.filter((operator) => isKind(operator, 'python'));
+    const python = stage.operatorsOf('python');
     splitter.share('python', waitMs, false, python, (one) => measure(one, 'pythonMs') ?? measure(one, 'rows'));
     return;
   }

@@ -55,7 +55,7 @@ export function shuffleReadsOf(stage: StageRun): ShuffleRead[] {
     isKind(entry, 'reuse') ? belowReaders(plan, inputsOf(plan, entry)[0]) : entry;
   // A write whose tasks report no operator metrics leaves the exchange under it without a reader in the stage.
   const met = new Set([...entries].map(exchangeOf));
-  const unread = stage.operators.filter((operator) => isKind(operator, 'exchange') && !met.has(operator));
+  const unread = stage.operatorsOf('exchange').filter((operator) => !met.has(operator));
 
   return [...entries, ...unread].flatMap((entry) => {
     const exchange = exchangeOf(entry);
@@ -94,7 +94,7 @@ function writes(stage: StageRun, exchange: Operator, plan: Plan): boolean {
 /** The shuffle that takes a stage's output. */
 export function exchangeWrittenBy(stage: StageRun): Operator | undefined {
   const plan = stage.query?.plan;
-  return plan && stage.operators.find((operator) => isKind(operator, 'exchange') && writes(stage, operator, plan));
+  return plan && stage.operatorsOf('exchange').find((operator) => writes(stage, operator, plan));
 }
 
 function needsPartitioning(plan: Plan, operator: Operator): boolean {

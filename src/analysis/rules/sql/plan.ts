@@ -1,5 +1,5 @@
 import type { Operator, Query } from '../../../model/query';
-import { ancestorsOf, isKind, kindOf, type Kind } from '../../../plan';
+import { ancestorsOf, isKind, type Kind } from '../../../plan';
 import type { RunContext } from '../../run-context';
 import type { StageRun } from '../../../time/stage-run';
 
@@ -8,13 +8,10 @@ export function operatorsOfKind(
   context: RunContext,
   ...kinds: Kind[]
 ): { stage: StageRun; query: Query; operator: Operator }[] {
-  const found: ReturnType<typeof operatorsOfKind> = [];
-  for (const stage of context.stagesWith(...kinds)) {
-    const { query, operators } = stage;
-    if (query)
-      for (const operator of operators) if (kinds.includes(kindOf(operator))) found.push({ stage, query, operator });
-  }
-  return found;
+  return context.stagesWith(...kinds).flatMap((stage) => {
+    const { query } = stage;
+    return query ? stage.operatorsOf(...kinds).map((operator) => ({ stage, query, operator })) : [];
+  });
 }
 
 /** The broadcast whose rows this stage computes. */
